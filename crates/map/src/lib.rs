@@ -1,0 +1,16 @@
+//! Grids of costs, and the frame between their cells and metres.
+//!
+//! Two coordinate systems appear throughout clearway. *World* coordinates are metres in the map's
+//! frame. *Grid* coordinates count cells from the outer corner of cell (0, 0), so that cell
+//! (`col`, `row`) is the square from (`col`, `row`) to (`col` + 1, `row` + 1). [`Frame`] converts.
+
+pub mod cost;
+mod error;
+mod frame;
+mod grid;
+mod pose;
+
+pub use error::MapError;
+pub use frame::{Cell, Frame, Window};
+pub use grid::Map;
+pub use pose::{Point, Pose, Vector, wrap_angle};
