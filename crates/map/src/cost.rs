@@ -10,3 +10,20 @@ pub const INSCRIBED: u8 = 253;
 pub const LETHAL: u8 = 254;
 /// Never observed.
 pub const UNKNOWN: u8 = 255;
+
+/// The cost of a ROS occupancy value, scaled as Nav2 scales it. Outside 0 to 100 it is unknown.
+#[inline]
+pub fn from_occupancy(occupancy: i8) -> u8 {
+    let percent = u16::from(occupancy as u8);
+    if percent <= 100 { ((percent * u16::from(LETHAL) + 50) / 100) as u8 } else { UNKNOWN }
+}
+
+/// The inverse of [`from_occupancy`]. Only an obstacle gives 100, and unknown gives `None`.
+#[inline]
+pub fn to_occupancy(cost: u8) -> Option<u8> {
+    match cost {
+        UNKNOWN => None,
+        LETHAL => Some(100),
+        _ => Some(((u16::from(cost) * 100 + 127) / u16::from(LETHAL)).min(99) as u8),
+    }
+}

@@ -2,13 +2,14 @@
 
 use ndarray::{ArcArray2, Array2, ArrayView2, ArrayViewMut2};
 
-use crate::{Frame, MapError, Pose};
+use crate::{Frame, MapError, Pose, cost};
 
 /// A grid of [costs](crate::cost) and where it lies. Clones share the cells until one is changed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Map {
     frame: Frame,
     costs: ArcArray2<u8>,
+    movingai: bool,
 }
 
 impl Map {
@@ -23,7 +24,47 @@ impl Map {
         } else {
             costs.as_standard_layout().into_owned()
         };
-        Ok(Self { frame, costs: costs.into_shared() })
+        Ok(Self { frame, costs: costs.into_shared(), movingai: false })
+    }
+
+    /// A map from a ROS occupancy grid, indexed `[row, col]` with row 0 at the lowest y.
+    ///
+    /// 0 is free, 100 an obstacle and -1 unknown. Values between become soft costs.
+    ///
+    /// # Errors
+    /// If a cell holds any other value, and as [`Frame::new`].
+    pub fn from_occupancy(
+        occupancy: ArrayView2<'_, i8>,
+        resolution: f64,
+        origin: Pose,
+    ) -> Result<Self, MapError> {
+        Frame::new(occupancy.ncols(), occupancy.nrows(), resolution, origin)?;
+        let valid = |value: &i8| (-1..=100).contains(value);
+        // The fold vectorises; the search for the culprit does not.
+        if !occupancy.fold(true, |all, value| all & valid(value))
+            && let Some(((row, col), &value)) = occupancy.indexed_iter().find(|(_, v)| !valid(v))
+        {
+            return Err(MapError::Occupancy { row, col, value });
+        }
+        Self::from_costs(occupancy.mapv(cost::from_occupancy), resolution, origin)
+    }
+
+    /// The occupancy under a world point: 0 to 100, or `None` where unknown or off the map.
+    ///
+    /// A map read from occupancy values, such as a speed mask, gives them back exactly.
+    pub fn occupancy_at(&self, world: crate::Point) -> Option<u8> {
+        let cell = self.frame.cell_containing(world)?;
+        cost::to_occupancy(self.costs[[cell.row, cell.col]])
+    }
+
+    /// Whether this is a MovingAI benchmark map, whose robot is a point unless one is given.
+    pub fn is_movingai(&self) -> bool {
+        self.movingai
+    }
+
+    /// The same map, marked as a MovingAI benchmark.
+    pub fn into_movingai(self) -> Self {
+        Self { movingai: true, ..self }
     }
 
     /// Its size and place.

@@ -6,11 +6,14 @@
 
 pub mod cost;
 mod error;
+mod file;
 mod frame;
 mod grid;
+mod keepout;
 mod pose;
+pub mod text;
 
-pub use error::MapError;
+pub use error::{FileError, MapError};
 pub use frame::{Cell, Frame, Window};
 pub use grid::Map;
 pub use pose::{Point, Pose, Vector, wrap_angle};
