@@ -1,0 +1,167 @@
+//! The distance field that planning uses, and the bounds that it proves.
+
+use clearway_map::{Point, Vector, Window};
+use ndarray::{Array2, ArrayView2};
+
+use crate::corners::Corners;
+use crate::{Obstacles, transform};
+
+/// The squared distance from every cell corner to the nearest obstacle, in cells.
+///
+/// It is exact up to its reach and equal to the reach beyond, so it is always a lower bound. Inside
+/// obstacles it is 0. Points off the map read as the nearest point on its edge.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    obstacles: Obstacles,
+    corners: Corners,
+    reach: u8,
+    squared: Array2<u16>,
+}
+
+impl Field {
+    pub(crate) fn new(obstacles: Obstacles, reach: u8) -> Self {
+        let (cols, rows) = (obstacles.cols() + 1, obstacles.rows() + 1);
+        let mut squared = Array2::zeros((rows, cols));
+        transform::fill(&mut squared, &obstacles, reach, &Window::whole(cols, rows));
+        Self { corners: Corners::new(&obstacles), obstacles, reach, squared }
+    }
+
+    /// Takes in a change of `costs` within `cells`.
+    pub(crate) fn refresh(&mut self, costs: ArrayView2<'_, u8>, cells: &Window) {
+        let (rows, cols) = self.squared.dim();
+        self.obstacles.refresh(costs, cells.rows.clone());
+        self.corners.refresh(&self.obstacles, &cells.grown(1, cols, rows));
+        let affected = cells.grown(usize::from(self.reach) + 1, cols, rows);
+        transform::fill(&mut self.squared, &self.obstacles, self.reach, &affected);
+    }
+
+    /// The blocked cells.
+    #[inline]
+    pub fn obstacles(&self) -> &Obstacles {
+        &self.obstacles
+    }
+
+    /// The distance up to which the field is exact.
+    #[inline]
+    pub fn reach(&self) -> f64 {
+        self.reach.into()
+    }
+
+    /// The squared distances, indexed `[row, col]`: one more each way than the map has cells.
+    #[inline]
+    pub fn squared(&self) -> &Array2<u16> {
+        &self.squared
+    }
+
+    /// The cell corner nearest to `point`, and its squared distance.
+    #[inline]
+    pub fn nearest_corner(&self, point: Point) -> (Point, u16) {
+        let (rows, cols) = self.squared.dim();
+        let index = |value: f64, len: usize| ((value + 0.5) as i32).clamp(0, len as i32 - 1);
+        let (col, row) = (index(point.x, cols), index(point.y, rows));
+        (Point::new(col.into(), row.into()), self.squared[[row as usize, col as usize]])
+    }
+
+    /// A proved lower bound on the squared distance, which can be negative. It holds because the
+    /// squared distance less `|point|²` is concave.
+    #[inline]
+    pub fn squared_lower_bound(&self, point: Point) -> f64 {
+        let (value, _, across) = bilinear(&self.squared, point);
+        value - across.x * (1.0 - across.x) - across.y * (1.0 - across.y)
+    }
+
+    /// A smooth estimate of the distance and its exact gradient, for optimisers. It proves nothing.
+    #[inline]
+    pub fn interpolate(&self, point: Point) -> (f64, Vector) {
+        // The offset keeps the gradient finite on an obstacle's edge.
+        const OFFSET: f64 = 0.01;
+        let (value, slope, _) = bilinear(&self.squared, point);
+        let distance = (value + OFFSET).sqrt();
+        (distance, slope * (0.5 / distance))
+    }
+
+    /// Calls `visit` with every convex corner of the obstacles within `margin` of the convex
+    /// polygon (or segment, or point) `hull`, and with some that are further.
+    #[inline]
+    pub fn visit_corners_near(&self, hull: &[Point], margin: f64, visit: impl FnMut(Point)) {
+        self.corners.visit_near(hull, margin, visit);
+    }
+
+    /// Covers the strip within `radius` of a segment on the map with discs known to be empty,
+    /// probing the middle of what is left, coarse to fine. Where a probe covers too little, `near`
+    /// judges the stretch round it instead, and its `false` ends the walk.
+    ///
+    /// `near` gets the stretch's middle, the unit vector along it and half its length, which is at
+    /// most `half_stretch`. The caps at the segment's ends are not looked at.
+    #[inline]
+    pub fn cover_strip(
+        &self,
+        (a, b): (Point, Point),
+        radius: f64,
+        half_stretch: f64,
+        mut near: impl FnMut(Point, Vector, f64) -> bool,
+    ) -> bool {
+        let length = (b - a).norm();
+        if length == 0.0 {
+            return true;
+        }
+        let along = (b - a) * length.recip();
+        let worth_covering = (0.3 * half_stretch).max(1.0);
+        // Every split halves an interval, so this is deep enough for any map.
+        let mut waiting = [(0.0, 0.0); 24];
+        let (mut count, mut from, mut to) = (0, 0.0, length);
+        loop {
+            let (middle, half) = (0.5 * (from + to), 0.5 * (to - from));
+            let point = a + along * middle;
+            let (corner, squared) = self.nearest_corner(point);
+            let offset = corner - point;
+            let spare = f64::from(squared) - (radius + along.perp(&offset).abs()).powi(2);
+            let (covered_middle, covered_half) = if spare >= worth_covering.min(half + 1.0).powi(2)
+            {
+                (middle + along.dot(&offset), spare.sqrt())
+            } else if near(point, along, half.min(half_stretch)) {
+                (middle, half_stretch)
+            } else {
+                return false;
+            };
+            let (before, after) = (covered_middle - covered_half, covered_middle + covered_half);
+            waiting[count] = (from, before);
+            count += usize::from(before > from);
+            if after < to {
+                from = after;
+            } else if count == 0 {
+                return true;
+            } else {
+                count -= 1;
+                (from, to) = waiting[count];
+            }
+        }
+    }
+}
+
+/// The bilinear interpolation of values at integer points, its gradient, and the fractions of the
+/// way across the square in which `point`, moved onto the grid, lies.
+#[inline]
+pub(crate) fn bilinear<T: Copy + Into<f64>>(
+    values: &Array2<T>,
+    point: Point,
+) -> (f64, Vector, Vector) {
+    let (rows, cols) = values.dim();
+    let split = |value: f64, len: usize| {
+        let index = (value as i32).min(len as i32 - 2).max(0);
+        (index as usize, (value - f64::from(index)).clamp(0.0, 1.0))
+    };
+    let ((col, u), (row, v)) = (split(point.x, cols), split(point.y, rows));
+    let at = |right: usize, up: usize| values[[row + up, col + right]].into();
+    let across = Vector::new(u, v);
+    let (value, slope) = blend([at(0, 0), at(1, 0), at(0, 1), at(1, 1)], across);
+    (value, slope, across)
+}
+
+/// The bilinear blend of the values at a unit square's corners, and its gradient.
+#[inline]
+pub(crate) fn blend([sw, se, nw, ne]: [f64; 4], across: Vector) -> (f64, Vector) {
+    let (south, north) = (sw + (se - sw) * across.x, nw + (ne - nw) * across.x);
+    let slope = Vector::new((se - sw) * (1.0 - across.y) + (ne - nw) * across.y, north - south);
+    (south + (north - south) * across.y, slope)
+}

@@ -1,0 +1,128 @@
+//! Which cells are blocked.
+
+use std::ops::{Range, RangeInclusive};
+
+use clearway_map::{Map, cost};
+use fearless_simd::{dispatch, prelude::*, u8x64};
+use fearless_simd_macros::simd;
+use ndarray::ArrayView2;
+
+use crate::bits::{BitGrid, low_bits};
+use crate::simd_level;
+
+/// The blocked cells of a map, one bit each, inside a blocked ring that stands for all outside it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacles {
+    /// Cell (col, row) is bit (col + 1, row + 1).
+    pub(crate) ringed: BitGrid,
+    blocking: RangeInclusive<u8>,
+}
+
+impl Obstacles {
+    /// The lethal cells of `map`, and the unknown ones unless they are allowed.
+    pub(crate) fn of(map: &Map, allow_unknown: bool) -> Self {
+        let highest = if allow_unknown { cost::LETHAL } else { cost::UNKNOWN };
+        Self::new(map.costs(), cost::LETHAL..=highest)
+    }
+
+    /// The cells of `costs` whose value is in `blocking`.
+    pub(crate) fn new(costs: ArrayView2<'_, u8>, blocking: RangeInclusive<u8>) -> Self {
+        let (rows, cols) = costs.dim();
+        let mut ringed = BitGrid::new(cols + 2, rows + 2);
+        for row in [0, rows + 1] {
+            for (index, word) in ringed.row_mut(row).iter_mut().enumerate() {
+                *word = low_bits((cols + 2).saturating_sub(index * 64));
+            }
+        }
+        let mut obstacles = Self { ringed, blocking };
+        obstacles.refresh(costs, 0..rows);
+        obstacles
+    }
+
+    /// Reads `rows` of `costs` again.
+    pub(crate) fn refresh(&mut self, costs: ArrayView2<'_, u8>, rows: Range<usize>) {
+        let cols = costs.ncols();
+        let cells = costs.as_slice().expect("a map's cells are contiguous");
+        for row in rows {
+            let (values, words) = (&cells[row * cols..][..cols], self.ringed.row_mut(row + 1));
+            dispatch!(simd_level(), simd => pack_row(simd, values, &self.blocking, words));
+        }
+    }
+
+    /// The map's width in cells.
+    #[inline]
+    pub fn cols(&self) -> usize {
+        self.ringed.cols() - 2
+    }
+
+    /// The map's height in cells.
+    #[inline]
+    pub fn rows(&self) -> usize {
+        self.ringed.rows() - 2
+    }
+
+    /// Whether a cell is blocked, as every cell off the map is.
+    #[inline]
+    pub fn is_blocked(&self, col: isize, row: isize) -> bool {
+        let on_map = (col as usize) < self.cols() && (row as usize) < self.rows();
+        !on_map || self.ringed.get(col as usize + 1, row as usize + 1)
+    }
+
+    /// The lowest blocked column of `row` in `first..=last`. Of the cells off the map, only the
+    /// ring that touches it is looked at.
+    #[inline]
+    pub fn first_blocked(&self, row: isize, first: isize, last: isize) -> Option<isize> {
+        let (row, first, last) = self.ringed_span(row, first, last)?;
+        self.ringed.first_set(row, first, last).map(|col| col as isize - 1)
+    }
+
+    /// The highest blocked column, likewise.
+    #[inline]
+    pub fn last_blocked(&self, row: isize, first: isize, last: isize) -> Option<isize> {
+        let (row, first, last) = self.ringed_span(row, first, last)?;
+        self.ringed.last_set(row, first, last).map(|col| col as isize - 1)
+    }
+
+    #[inline]
+    fn ringed_span(&self, row: isize, first: isize, last: isize) -> Option<(usize, usize, usize)> {
+        let (row, first, last) = (row + 1, first.max(-1) + 1, last.min(self.cols() as isize) + 1);
+        ((row as usize) < self.ringed.rows() && first <= last).then_some((
+            row as usize,
+            first as usize,
+            last as usize,
+        ))
+    }
+
+    /// For the 64 cell corners from (`col`, `row`) on, whether the cell to the south-west,
+    /// south-east, north-west and north-east of each is blocked.
+    #[inline]
+    pub(crate) fn around_corners(&self, col: usize, row: usize) -> [u64; 4] {
+        let word = |right, up| self.ringed.word_from(col + right, row + up);
+        [word(0, 0), word(1, 0), word(0, 1), word(1, 1)]
+    }
+
+    /// Which of the 64 cell corners from (`col`, `row`) on touch a blocked cell.
+    #[inline]
+    pub(crate) fn touched_corners(&self, col: usize, row: usize) -> u64 {
+        let [sw, se, nw, ne] = self.around_corners(col, row);
+        sw | se | nw | ne
+    }
+}
+
+/// Writes one bit a value, between the two bits of the ring.
+#[simd]
+fn pack_row<S: Simd>(simd: S, values: &[u8], blocking: &RangeInclusive<u8>, words: &mut [u64]) {
+    let (low, high) = (*blocking.start(), *blocking.end());
+    let (chunks, rest) = values.as_chunks::<64>();
+    let mut tail = [low; 64];
+    tail[..rest.len()].copy_from_slice(rest);
+    let mut carry = 1;
+    for (index, chunk) in chunks.iter().chain([&tail]).enumerate() {
+        let chunk = u8x64::from_slice(simd, chunk);
+        let bits = (chunk.simd_ge(low) & chunk.simd_le(high)).to_bitmask()
+            & low_bits(values.len() + 1 - index * 64);
+        words[index] = bits << 1 | carry;
+        carry = bits >> 63;
+    }
+    words[chunks.len() + 1] = carry;
+}

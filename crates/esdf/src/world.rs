@@ -1,0 +1,151 @@
+//! A map made ready for planning, whatever the robot.
+
+use std::ops::Range;
+
+use clearway_map::{Frame, Map, Point, Vector, Window, cost};
+use fearless_simd::{Simd, dispatch};
+use fearless_simd_macros::simd;
+use ndarray::{ArrayView2, ArrayViewMut2, s};
+
+use crate::{Field, Obstacles, simd_level};
+
+/// Reach of the field round the cells that are closed to the origin, which has no size.
+const ORIGIN_REACH: u8 = 32;
+const HAS_COSTS: u8 = 1;
+const HAS_INSCRIBED: u8 = 2;
+
+/// A map with its distance field and its soft costs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct World {
+    map: Map,
+    allow_unknown: bool,
+    field: Field,
+    origin_field: Option<Field>,
+    /// What each row holds, so that an edit need not look at the others.
+    row_contents: Vec<u8>,
+    has_costs: bool,
+}
+
+impl World {
+    /// Builds the field of `map`, exact up to `reach` cells. Unknown cells are obstacles unless
+    /// `allow_unknown`, and then cost as much as the highest soft cost.
+    pub fn new(map: &Map, allow_unknown: bool, reach: u8) -> Self {
+        let rows = map.frame().rows();
+        let mut world = Self {
+            map: map.clone(),
+            allow_unknown,
+            field: Field::new(Obstacles::of(map, allow_unknown), reach.max(1)),
+            origin_field: None,
+            row_contents: vec![0; rows],
+            has_costs: false,
+        };
+        world.survey(0..rows);
+        world
+    }
+
+    /// Lets `change` rewrite the costs in `cells`, then redoes what depends on them. The result
+    /// equals a world built from the changed map.
+    ///
+    /// # Panics
+    /// If `cells` is not within the map.
+    pub fn edit(&mut self, cells: &Window, change: impl FnOnce(ArrayViewMut2<'_, u8>)) {
+        change(self.map.costs_mut().slice_mut(s![cells.rows.clone(), cells.cols.clone()]));
+        for field in [&mut self.field].into_iter().chain(&mut self.origin_field) {
+            field.refresh(self.map.costs(), cells);
+        }
+        self.survey(cells.rows.clone());
+    }
+
+    fn survey(&mut self, rows: Range<usize>) {
+        let costs = self.map.costs();
+        let contents = &mut self.row_contents;
+        dispatch!(simd_level(), simd => survey_rows(simd, costs, rows, self.allow_unknown, contents));
+        let all = contents.iter().fold(0, |all, row| all | row);
+        self.has_costs = all & HAS_COSTS != 0;
+        if all & HAS_INSCRIBED == 0 {
+            self.origin_field = None;
+        } else if self.origin_field.is_none() {
+            let closed = Obstacles::new(costs, cost::INSCRIBED..=cost::INSCRIBED);
+            self.origin_field = Some(Field::new(closed, ORIGIN_REACH));
+        }
+    }
+
+    /// The map, with every edit.
+    #[inline]
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// The map's frame.
+    #[inline]
+    pub fn frame(&self) -> &Frame {
+        self.map.frame()
+    }
+
+    /// Whether unknown cells may be crossed.
+    pub fn allows_unknown(&self) -> bool {
+        self.allow_unknown
+    }
+
+    /// The distance to the obstacles, which the whole body keeps off.
+    #[inline]
+    pub fn field(&self) -> &Field {
+        &self.field
+    }
+
+    /// The distance to the [inscribed](cost::INSCRIBED) cells, which only the robot's origin keeps
+    /// off, if there are any.
+    #[inline]
+    pub fn origin_field(&self) -> Option<&Field> {
+        self.origin_field.as_ref()
+    }
+
+    /// Whether any cell that is not an obstacle has a cost.
+    #[inline]
+    pub fn has_costs(&self) -> bool {
+        self.has_costs
+    }
+
+    /// The cost of the cell under `point`, from 0 for open floor to 1 for the highest soft cost
+    /// and all above it.
+    #[inline]
+    pub fn cost_at(&self, point: Point) -> f64 {
+        cost_of(self.map.costs(), point.x as isize, point.y as isize)
+    }
+
+    /// The cost interpolated between cell centres, and its exact gradient, for optimisers.
+    #[inline]
+    pub fn interpolate_cost(&self, point: Point) -> (f64, Vector) {
+        let (x, y) = (point.x - 0.5, point.y - 0.5);
+        let (col, row) = (crate::exact::floor(x), crate::exact::floor(y));
+        let at = |right, up| cost_of(self.map.costs(), col + right, row + up);
+        let across = Vector::new(x - col as f64, y - row as f64);
+        crate::field::blend([at(0, 0), at(1, 0), at(0, 1), at(1, 1)], across)
+    }
+}
+
+#[inline]
+fn cost_of(costs: ArrayView2<'_, u8>, col: isize, row: isize) -> f64 {
+    let value = costs.get([row as usize, col as usize]).map_or(cost::LETHAL, |&value| value);
+    f64::from(value.min(cost::HIGHEST_SOFT)) * f64::from(cost::HIGHEST_SOFT).recip()
+}
+
+#[simd]
+fn survey_rows<S: Simd>(
+    _: S,
+    costs: ArrayView2<'_, u8>,
+    rows: Range<usize>,
+    allow_unknown: bool,
+    contents: &mut [u8],
+) {
+    for row in rows {
+        let mut found = 0;
+        for &value in costs.row(row).to_slice().expect("a map's rows are contiguous") {
+            let priced = (value.wrapping_sub(1) < cost::INSCRIBED)
+                | (allow_unknown & (value == cost::UNKNOWN));
+            found |= (u8::from(priced) * HAS_COSTS)
+                | (u8::from(value == cost::INSCRIBED) * HAS_INSCRIBED);
+        }
+        contents[row] = found;
+    }
+}
