@@ -65,21 +65,21 @@ impl<'a> Disc<'a> {
         self.point_is_clear(a) && self.point_is_clear(b) && self.sees(a, b)
     }
 
+    /// Whether the disc is clear all along `points`.
+    pub fn polyline_is_clear(&self, points: &[Point]) -> bool {
+        points.iter().all(|&point| self.point_is_clear(point))
+            && points.windows(2).all(|pair| self.sees(pair[0], pair[1]))
+    }
+
     /// The line of sight: whether the disc is clear between two points at which it is known to be.
     #[inline]
     pub fn sees(&self, a: Point, b: Point) -> bool {
-        self.field_allows(a, b) && self.origin_passes(a, b)
-    }
-
-    /// The part of [`sees`](Self::sees) that concerns obstacles.
-    #[inline]
-    pub fn field_allows(&self, a: Point, b: Point) -> bool {
-        self.world.field().strip_is_clear(a, b, self.radius)
+        self.world.field().strip_is_clear(a, b, self.radius) && self.origin_passes(a, b)
     }
 
     /// The part of [`sees`](Self::sees) that concerns cells closed to the origin.
     #[inline]
-    pub fn origin_passes(&self, a: Point, b: Point) -> bool {
+    pub(crate) fn origin_passes(&self, a: Point, b: Point) -> bool {
         self.world.origin_field().is_none_or(|field| field.strip_is_clear(a, b, self.origin_radius))
     }
 

@@ -38,7 +38,7 @@ impl Disc<'_> {
                 || segments().all(|(&a, &b)| self.origin_is_clear(a, b))
         } else {
             // A point may touch, which a distance cannot tell from entering.
-            bound >= radius - TOUCH && segments().all(|(&a, &b)| self.segment_is_clear(a, b))
+            bound >= radius - TOUCH && self.polyline_is_clear(points)
         };
         let gap = if is_clear { (bound - radius).max(0.0) } else { bound - radius };
         Clearance { is_clear, gap, tightest }

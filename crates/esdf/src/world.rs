@@ -59,7 +59,7 @@ impl World {
     fn survey(&mut self, rows: Range<usize>) {
         let costs = self.map.costs();
         let contents = &mut self.row_contents;
-        dispatch!(simd_level(), simd => survey_rows(simd, costs, rows, self.allow_unknown, contents));
+        dispatch!(simd_level(), simd => survey_rows(simd, &costs, rows, self.allow_unknown, contents));
         let all = contents.iter().fold(0, |all, row| all | row);
         self.has_costs = all & HAS_COSTS != 0;
         if all & HAS_INSCRIBED == 0 {
@@ -110,7 +110,24 @@ impl World {
     /// and all above it.
     #[inline]
     pub fn cost_at(&self, point: Point) -> f64 {
-        cost_of(self.map.costs(), point.x as isize, point.y as isize)
+        cost_of(&self.map.costs(), point.x as isize, point.y as isize)
+    }
+
+    /// The mean of [`cost_at`](Self::cost_at) along a segment, sampled at most `step` cells apart.
+    #[inline]
+    pub fn mean_cost(&self, a: Point, b: Point, step: f64) -> f64 {
+        const ONE: f64 = (1u64 << 32) as f64;
+        let (costs, count) = (self.map.costs(), ((b - a).norm() / step) as i64 + 1);
+        let (values, cols) = (costs.as_slice().unwrap_or_default(), costs.ncols() as i64);
+        let stride = (b - a) / count as f64;
+        let [x, y, dx, dy] = [a.x + 0.5 * stride.x, a.y + 0.5 * stride.y, stride.x, stride.y]
+            .map(|v| (v * ONE) as i64);
+        let samples = (0..count)
+            .map(|i| values.get((((y + dy * i) >> 32) * cols + ((x + dx * i) >> 32)) as usize));
+        let total: u64 = samples
+            .map(|value| u64::from(value.map_or(0, |&value| value.min(cost::HIGHEST_SOFT))))
+            .sum();
+        total as f64 / (count as f64 * f64::from(cost::HIGHEST_SOFT))
     }
 
     /// The cost interpolated between cell centres, and its exact gradient, for optimisers.
@@ -118,14 +135,14 @@ impl World {
     pub fn interpolate_cost(&self, point: Point) -> (f64, Vector) {
         let (x, y) = (point.x - 0.5, point.y - 0.5);
         let (col, row) = (crate::exact::floor(x), crate::exact::floor(y));
-        let at = |right, up| cost_of(self.map.costs(), col + right, row + up);
+        let at = |right, up| cost_of(&self.map.costs(), col + right, row + up);
         let across = Vector::new(x - col as f64, y - row as f64);
         crate::field::blend([at(0, 0), at(1, 0), at(0, 1), at(1, 1)], across)
     }
 }
 
 #[inline]
-fn cost_of(costs: ArrayView2<'_, u8>, col: isize, row: isize) -> f64 {
+fn cost_of(costs: &ArrayView2<'_, u8>, col: isize, row: isize) -> f64 {
     let value = costs.get([row as usize, col as usize]).map_or(cost::LETHAL, |&value| value);
     f64::from(value.min(cost::HIGHEST_SOFT)) * f64::from(cost::HIGHEST_SOFT).recip()
 }
@@ -133,7 +150,7 @@ fn cost_of(costs: ArrayView2<'_, u8>, col: isize, row: isize) -> f64 {
 #[simd]
 fn survey_rows<S: Simd>(
     _: S,
-    costs: ArrayView2<'_, u8>,
+    costs: &ArrayView2<'_, u8>,
     rows: Range<usize>,
     allow_unknown: bool,
     contents: &mut [u8],
@@ -142,7 +159,7 @@ fn survey_rows<S: Simd>(
         let mut found = 0;
         for &value in costs.row(row).to_slice().expect("a map's rows are contiguous") {
             let priced = (value.wrapping_sub(1) < cost::INSCRIBED)
-                | (allow_unknown & (value == cost::UNKNOWN));
+                || (allow_unknown && (value == cost::UNKNOWN));
             found |= (u8::from(priced) * HAS_COSTS)
                 | (u8::from(value == cost::INSCRIBED) * HAS_INSCRIBED);
         }

@@ -118,6 +118,10 @@ fn the_line_of_sight_and_its_bounds_agree_with_geometry() {
                 if radius > 1e-5 || (radius == 0.0 && truth > 0.0) {
                     let clear = Disc::new(&world, radius).segment_is_clear(a, b);
                     assert_eq!(clear, truth >= radius, "{a} to {b} with radius {radius}");
+                    let disc = Disc::new(&world, radius);
+                    if disc.point_is_clear(a) && disc.point_is_clear(b) {
+                        assert_eq!(disc.sees_at_risk(a, b, 6.0).is_some(), clear);
+                    }
                     verdicts[usize::from(clear)] += 1;
                 }
             }

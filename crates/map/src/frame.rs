@@ -28,6 +28,11 @@ impl Window {
         Self { cols: 0..cols, rows: 0..rows }
     }
 
+    /// The indices within `by` of `cell` along both axes, in a grid of `cols` by `rows`.
+    pub fn around(cell: Cell, by: usize, cols: usize, rows: usize) -> Self {
+        Self { cols: cell.col..cell.col + 1, rows: cell.row..cell.row + 1 }.grown(by, cols, rows)
+    }
+
     /// Wider by `by` on every side, but within a grid of `cols` by `rows`.
     pub fn grown(&self, by: usize, cols: usize, rows: usize) -> Self {
         let grow = |span: &Range<usize>, len: usize| {

@@ -1,0 +1,34 @@
+//! Short, smooth paths for mobile robots, proved free of collision.
+//!
+//! ```
+//! use clearway::{Map, Planner, Pose, Robot};
+//!
+//! let floor = Map::from_costs(ndarray::Array2::zeros((240, 400)), 0.05, Pose::default())?;
+//! let planner = Planner::new(&floor, Robot::disc(0.22)?)?; // prepared once, shared between threads
+//! let plan = planner.plan(Pose::new(1.0, 2.0, 0.0), Pose::new(18.0, 9.0, 1.57))?;
+//! assert!(plan.length() < 18.4 && plan.min_clearance() > 0.5);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Units are metres, radians and seconds, in the map's frame.
+
+mod engine;
+mod error;
+mod plan;
+mod planner;
+mod query;
+mod robot;
+mod round;
+mod run;
+mod settings;
+mod solve;
+mod update;
+
+pub use clearway_esdf::{SignedField, World};
+pub use clearway_map::{Cell, Frame, Map, MapError, Point, Pose, Vector, Window, cost};
+pub use error::{End, Obstruction, PlanError, SetupError};
+pub use plan::{Plan, Stages, Status, Verdict, Work};
+pub use planner::{Planner, Preparation};
+pub use query::{Cancel, Query, Target};
+pub use robot::Robot;
+pub use settings::{Algorithm, GoalHeading, SettingInfo, Settings};

@@ -1,0 +1,71 @@
+//! Leading a disc out from slightly too close to an obstacle.
+
+use std::f64::consts::TAU;
+
+use clearway_esdf::Disc;
+use clearway_map::{Point, Vector};
+
+const DIRECTIONS: u32 = 32;
+/// Cells between two looks at the gap.
+const STEP: f64 = 0.25;
+/// How deep into an obstacle, in cells, depth is measured.
+const DEEPEST: f64 = 16.0;
+
+/// How far `disc` at `point` must move to clear the nearest obstacle.
+pub(super) fn shortfall(disc: Disc<'_>, point: Point) -> f64 {
+    let obstacles = disc.world().field().obstacles();
+    match obstacles.nearest(point, point, disc.radius() + 1.0) {
+        Some(nearest) if nearest.distance > 0.0 => (disc.radius() - nearest.distance).max(0.0),
+        Some(_) => disc.radius() + obstacles.depth(point, DEEPEST).unwrap_or(f64::INFINITY),
+        None => 0.0,
+    }
+}
+
+/// The nearest point that is clear and `leads_on`, and towards which the gap never shrinks.
+pub(super) fn straight_way_out(
+    disc: Disc<'_>,
+    start: Point,
+    leads_on: impl Fn(Point) -> bool,
+) -> Option<Point> {
+    let obstacles = disc.world().field().obstacles();
+    let away = obstacles
+        .nearest(start, start, disc.radius() + 1.0)
+        .and_then(|near| (start - near.on_obstacle).try_normalize(0.0));
+    let fan =
+        (0..DIRECTIONS).map(|index| (TAU * f64::from(index) / f64::from(DIRECTIONS)).sin_cos());
+    // Snapping the sines keeps the axes' directions exactly parallel to walls.
+    let fan = fan.map(|(sin, cos)| {
+        Vector::new(cos, sin).map(|part| if part.abs() < 1e-9 { 0.0 } else { part })
+    });
+    let mut rays: Vec<Vector> = away.into_iter().chain(fan).collect();
+    let steps = ((4.0 * disc.radius() + DEEPEST) / STEP).min(4096.0) as u32;
+    for step in 0..steps {
+        let at = |ray: &Vector, step: u32| start + ray * (STEP * f64::from(step));
+        rays.retain(|ray| gap_holds(disc, at(ray, step), at(ray, step + 1)));
+        let mut ends = rays.iter().map(|ray| at(ray, step + 1));
+        if let Some(exit) = ends.find(|&end| disc.guarded().point_is_clear(end) && leads_on(end)) {
+            return Some(exit);
+        }
+    }
+    None
+}
+
+/// Whether the gap is nowhere from `a` to `b` less than at `a`, and is still growing at `b`.
+fn gap_holds(disc: Disc<'_>, a: Point, b: Point) -> bool {
+    if !disc.world().frame().covers(b) {
+        return false;
+    }
+    let (field, obstacles) = (disc.world().field(), disc.world().field().obstacles());
+    let limit = field.reach().max(disc.radius() + 2.0);
+    let gap = obstacles.nearest(a, a, limit).map_or(limit, |nearest| nearest.distance);
+    if gap == 0.0 {
+        return obstacles.depth(b, DEEPEST) < obstacles.depth(a, DEEPEST)
+            && obstacles.depth(b, DEEPEST).is_some()
+            || obstacles.depth(a, DEEPEST) == Some(0.0)
+                && Disc::new(disc.world(), 0.0).segment_is_clear(a, b);
+    }
+    obstacles.nearest(a, b, gap - 1e-9).is_none()
+        && obstacles
+            .nearest(b, b, limit)
+            .is_none_or(|nearest| (b - nearest.on_obstacle).dot(&(b - a)) >= -1e-9)
+}

@@ -1,0 +1,41 @@
+//! The reachable point nearest to a goal that is not.
+
+use clearway_map::{Point, Window};
+use clearway_search::{Failure, Tiles};
+
+/// The lattice point in one of `components` that is nearest to `goal`, and within `tolerance`.
+pub(super) fn reachable_point(
+    tiles: &Tiles,
+    components: &[u32],
+    goal: Point,
+    tolerance: f64,
+    stop: &dyn Fn() -> bool,
+) -> Result<Point, Failure> {
+    let lattice = tiles.lattice();
+    let (cols, rows, middle) =
+        (lattice.fits().cols(), lattice.fits().rows(), lattice.nearest(goal));
+    let (mut best, mut least) = (None, tolerance);
+    // Rows are taken from the goal's outwards, so that the first finds narrow the rest.
+    let around =
+        Window::around(middle, tolerance.min((cols + rows) as f64) as usize + 1, cols, rows);
+    let outwards =
+        (0..around.rows.len()).flat_map(|by| [middle.row + by, middle.row.wrapping_sub(by + 1)]);
+    for row in outwards.filter(|row| around.rows.contains(row)) {
+        let span = Window::around(middle, least.min((cols + rows) as f64) as usize + 1, cols, rows);
+        if !span.rows.contains(&row) {
+            continue;
+        }
+        if stop() {
+            return Err(Failure::Stopped);
+        }
+        for cell in (Window { rows: row..row + 1, ..span }).cells() {
+            if tiles.component_at(cell).is_some_and(|component| components.contains(&component)) {
+                let distance = (lattice.point(cell) - goal).norm();
+                if distance <= least {
+                    (best, least) = (Some(lattice.point(cell)), distance);
+                }
+            }
+        }
+    }
+    best.ok_or(Failure::NoPath)
+}

@@ -1,0 +1,110 @@
+//! Joining searches into one route.
+
+use clearway_map::Pose;
+use clearway_search::Failure;
+
+use super::Solver;
+use crate::engine::Route;
+use crate::{End, GoalHeading, PlanError, Target};
+
+impl Route {
+    /// Continues with `leg`, which begins where the route ends.
+    fn append(&mut self, leg: &[Pose]) {
+        self.poses.pop();
+        self.poses.extend(leg);
+    }
+
+    /// Where the next leg begins.
+    fn end(&self, start: Target) -> Target {
+        self.poses.last().map_or(start, |&pose| pose.into())
+    }
+}
+
+impl Solver<'_> {
+    /// The route from `start` through each via point to the goal.
+    pub(super) fn search_legs(&mut self, start: Target) -> Result<Route, PlanError> {
+        let count = self.query.via.len();
+        let via: Vec<Target> =
+            (0..count).map(|index| self.standable(End::Via(index))).collect::<Result<_, _>>()?;
+        let mut route = Route::default();
+        for (index, &to) in via.iter().enumerate() {
+            self.run.legs_left = count - index;
+            let from = route.end(start);
+            let leg = self.search(from, to, GoalHeading::Exact);
+            route.append(&leg.map_err(|failure| self.failure(failure, from, End::Via(index)))?);
+            route.pins.push(route.poses.len() - 1);
+        }
+        self.run.legs_left = 0;
+        let leg = self.reach_goal(route.end(start))?;
+        route.append(&leg);
+        Ok(route)
+    }
+
+    fn search(
+        &mut self,
+        from: Target,
+        to: Target,
+        heading: GoalHeading,
+    ) -> Result<Vec<Pose>, Failure> {
+        if self.run.deadline.has_passed() {
+            return Err(Failure::Stopped);
+        }
+        self.engine.search(self.world, [from, to], heading, &mut self.run)
+    }
+
+    /// The last leg: to the goal or, failing that, to within its tolerance.
+    fn reach_goal(&mut self, from: Target) -> Result<Vec<Pose>, PlanError> {
+        let heading = self.heading(End::Goal);
+        let exact = self.standable(End::Goal).and_then(|goal| {
+            self.search(from, goal, heading)
+                .map_err(|failure| self.failure(failure, from, End::Goal))
+        });
+        let tolerance = self.settings.goal_tolerance / self.world.frame().resolution();
+        let is_out_of_reach = matches!(
+            exact,
+            Err(PlanError::OutsideMap { .. }
+                | PlanError::Blocked { .. }
+                | PlanError::NoPath { .. })
+        );
+        if !is_out_of_reach || tolerance == 0.0 {
+            return exact;
+        }
+        let ends = [from, self.located(End::Goal)?];
+        match self.engine.search_near(self.world, ends, heading, tolerance, &mut self.run) {
+            Ok(leg) => {
+                self.ends_short = true;
+                Ok(leg)
+            }
+            Err(Failure::NoPath) => exact,
+            Err(stopped) => Err(self.failure(stopped, from, End::Goal)),
+        }
+    }
+
+    /// A clear route from `start` along the given `path`: poses at which the robot cannot stand or
+    /// that it cannot reach are left out, and a way is searched wherever it cannot go directly.
+    pub(super) fn repair(&mut self, start: Target, path: &[Target]) -> Result<Route, PlanError> {
+        let mut route = Route::default();
+        for (index, &target) in path.iter().enumerate().take(path.len() - 1).skip(1) {
+            let to = self.to_grid(target, format_args!("pose {} of the path", index + 1))?;
+            let from = route.end(start);
+            if !self.world.frame().covers(to.position)
+                || self.engine.shortfall(self.world, to, GoalHeading::Exact).is_some()
+            {
+                continue;
+            }
+            let direct = self.engine.direct(self.world, [from, to]);
+            match direct.map_or_else(|| self.search(from, to, GoalHeading::Exact), Ok) {
+                Ok(leg) => route.append(&leg),
+                Err(Failure::NoPath) => {}
+                Err(stopped) => return Err(self.failure(stopped, from, End::Goal)),
+            }
+        }
+        let from = route.end(start);
+        let direct = self
+            .standable(End::Goal)
+            .ok()
+            .and_then(|goal| self.engine.direct(self.world, [from, goal]));
+        route.append(&direct.map_or_else(|| self.reach_goal(from), Ok)?);
+        Ok(route)
+    }
+}

@@ -1,0 +1,85 @@
+//! Changing the map under a planner. Each change gives what a fresh planner would.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use clearway_map::{Cell, Point, Window, cost};
+use ndarray::{ArrayView2, ArrayViewMut2};
+
+use crate::{Planner, SetupError};
+
+/// Scattered changes are gathered into squares of this many cells, each redone at once.
+const CLUSTER: usize = 256;
+
+impl Planner {
+    /// Overwrites the [costs](cost) of a rectangle whose lowest row and column are `corner`.
+    ///
+    /// # Errors
+    /// If the patch does not lie within the map. Nothing is changed then.
+    pub fn set_patch(&mut self, corner: Cell, patch: ArrayView2<'_, u8>) -> Result<(), SetupError> {
+        if patch.is_empty() {
+            return Ok(());
+        }
+        let end = |start: usize, len: usize| start.saturating_add(len);
+        let cells = Window {
+            cols: corner.col..end(corner.col, patch.ncols()),
+            rows: corner.row..end(corner.row, patch.nrows()),
+        };
+        self.check_cell(Cell { col: cells.cols.end - 1, row: cells.rows.end - 1 })?;
+        self.edit(&cells, |mut costs| costs.assign(&patch));
+        Ok(())
+    }
+
+    /// Sets the [cost] of each cell. Where a cell is named twice, the later value holds.
+    ///
+    /// # Errors
+    /// If a cell is off the map. Nothing is changed then.
+    pub fn set_cells(&mut self, changes: &[(Cell, u8)]) -> Result<(), SetupError> {
+        let mut latest = BTreeMap::new();
+        for &(cell, value) in changes {
+            self.check_cell(cell)?;
+            latest.insert(((cell.row / CLUSTER, cell.col / CLUSTER), [cell.row, cell.col]), value);
+        }
+        let real: Vec<_> = latest
+            .into_iter()
+            .filter(|((_, index), value)| self.map().costs()[*index] != *value)
+            .collect();
+        for cluster in real.chunk_by(|a, b| a.0.0 == b.0.0) {
+            let span = |axis: usize| {
+                let indices = cluster.iter().map(|((_, index), _)| index[axis]);
+                indices.clone().min().unwrap_or(0)..indices.max().unwrap_or(0) + 1
+            };
+            let cells = Window { rows: span(0), cols: span(1) };
+            self.edit(&cells, |mut costs| {
+                for ((_, [row, col]), value) in cluster {
+                    costs[[row - cells.rows.start, col - cells.cols.start]] = *value;
+                }
+            });
+        }
+        Ok(())
+    }
+
+    /// Makes an obstacle of the cell under each point of a scan, given in the map's frame. Points
+    /// that are off the map or not finite, as a scanner's misses are, change nothing.
+    pub fn add_points(&mut self, points: &[Point]) {
+        let cells = points.iter().filter_map(|&point| self.map().frame().cell_containing(point));
+        let changes: Vec<(Cell, u8)> = cells.map(|cell| (cell, cost::LETHAL)).collect();
+        self.set_cells(&changes).expect("the cells are on the map");
+    }
+
+    fn check_cell(&self, Cell { col, row }: Cell) -> Result<(), SetupError> {
+        let (cols, rows) = (self.map().frame().cols(), self.map().frame().rows());
+        if col < cols && row < rows {
+            return Ok(());
+        }
+        Err(SetupError::Invalid(format!(
+            "the change reaches column {col}, row {row}, but the map has {cols} columns and {rows} rows; keep it within the map"
+        )))
+    }
+
+    fn edit(&mut self, cells: &Window, change: impl FnOnce(ArrayViewMut2<'_, u8>)) {
+        // Planners that share the field keep the map as it was.
+        Arc::make_mut(&mut self.world).edit(cells, change);
+        self.engine.refresh(&self.world, cells);
+    }
+}

@@ -1,0 +1,335 @@
+//! The search loop: A*, and its any-angle relatives.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::ops::AddAssign;
+
+use bytemuck::Zeroable;
+
+/// The index of a node. A graph numbers its nodes densely from 0, and may add some as it goes.
+pub type NodeId = u32;
+
+/// Expansions between two looks at whether to stop.
+const POLL_EVERY: u64 = 64;
+
+/// What is searched.
+pub trait Graph {
+    /// How many nodes it has at the start.
+    fn node_count(&self) -> usize;
+
+    /// Appends each neighbour of `node`, with the cost of the edge to it.
+    fn successors(&mut self, node: NodeId, out: &mut Vec<(NodeId, f64)>);
+
+    /// An estimate of the cost from `node` to the goal.
+    fn heuristic(&self, node: NodeId) -> f64;
+
+    /// Whether the search ends at `node`.
+    fn is_goal(&self, node: NodeId) -> bool;
+
+    /// The least that going straight between two nodes can cost. Only any-angle rules ask.
+    fn least_cost(&self, _from: NodeId, _to: NodeId) -> f64 {
+        0.0
+    }
+
+    /// The cost of going straight between two nodes, if that is clear. Only any-angle rules ask.
+    fn sight(&mut self, _from: NodeId, _to: NodeId) -> Option<f64> {
+        None
+    }
+}
+
+/// How a node chooses its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParentRule {
+    /// A*: a neighbour.
+    Neighbour,
+    /// Theta* (Nash et al., 2007): a neighbour's parent, if that is in sight.
+    Eager,
+    /// Lazy Theta* (Nash et al., 2010): assume that it is in sight, and look on expansion.
+    Lazy,
+    /// As `Lazy`, but a node that turns out dearer waits for its turn again. On a coarse graph the
+    /// difference is too large to overlook.
+    LazyRequeued,
+}
+
+/// Why a search found nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The goal cannot be reached.
+    NoPath,
+    /// The caller asked it to stop.
+    Stopped,
+}
+
+/// Counts of what a search did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Work {
+    /// Nodes expanded.
+    pub expansions: u64,
+    /// Lines of sight checked.
+    pub sight_checks: u64,
+}
+
+impl AddAssign for Work {
+    fn add_assign(&mut self, other: Self) {
+        self.expansions += other.expansions;
+        self.sight_checks += other.sight_checks;
+    }
+}
+
+#[derive(Clone, Copy, Zeroable)]
+struct Label {
+    cost: f64,
+    parent: NodeId,
+    /// The search's generation if open, one more if closed, and anything lower if not yet seen.
+    stamp: u32,
+}
+
+/// What a lazy rule falls back on.
+#[derive(Clone, Copy, Zeroable)]
+struct Confirmed {
+    cost: f64,
+    parent: NodeId,
+    /// The last parent whose line of sight was checked, so that it is not offered again.
+    checked: NodeId,
+}
+
+/// Ordered by priority alone, so that results do not depend on how nodes are numbered.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Entry {
+    priority: u32,
+    node: NodeId,
+}
+
+impl Ord for Entry {
+    fn cmp(&self, other: &Self) -> Ordering {
+        other.priority.cmp(&self.priority)
+    }
+}
+
+impl PartialOrd for Entry {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// The bits of a float that is not negative sort as it does.
+#[inline]
+fn priority(estimate: f64) -> u32 {
+    (estimate as f32).to_bits()
+}
+
+/// Working memory, kept between searches so that each costs only what it touches.
+#[derive(Default)]
+pub struct Scratch {
+    labels: Vec<Label>,
+    confirmed: Vec<Confirmed>,
+    generation: u32,
+    heap: BinaryHeap<Entry>,
+    /// Nodes no dearer than the one being expanded. They skip the heap, and ties go to the deepest.
+    ready: Vec<Entry>,
+    edges: Vec<(NodeId, f64)>,
+    /// The nodes that the last search expanded, if it was asked to record them.
+    expanded: Vec<NodeId>,
+    work: Work,
+}
+
+/// How to run a search.
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// How nodes choose their parents.
+    pub rule: ParentRule,
+    /// Whether to keep the expanded nodes for [`Scratch::expanded`].
+    pub record: bool,
+    /// Asked every few microseconds whether to give up.
+    pub stop: &'a dyn Fn() -> bool,
+}
+
+impl Scratch {
+    /// The work done since the last call, by searches that failed too.
+    pub fn take_work(&mut self) -> Work {
+        std::mem::take(&mut self.work)
+    }
+
+    /// The nodes that the last search expanded, if it recorded them.
+    pub fn expanded(&self) -> &[NodeId] {
+        &self.expanded
+    }
+
+    /// The cost at which the last search reached `node`, if it did.
+    pub fn cost_to(&self, node: NodeId) -> Option<f64> {
+        self.labels
+            .get(node as usize)
+            .filter(|label| label.stamp >= self.generation)
+            .map(|label| label.cost)
+    }
+
+    pub(crate) fn count_sight_checks(&mut self, count: u64) {
+        self.work.sight_checks += count;
+    }
+
+    /// Searches `graph` from `start`, and returns the nodes from there to a goal.
+    ///
+    /// # Errors
+    /// If no goal can be reached, or the search is told to stop.
+    #[inline]
+    pub fn search(
+        &mut self,
+        graph: &mut impl Graph,
+        start: NodeId,
+        options: Options<'_>,
+    ) -> Result<Vec<NodeId>, Failure> {
+        let rule = options.rule;
+        let lazy = matches!(rule, ParentRule::Lazy | ParentRule::LazyRequeued);
+        self.begin(graph.node_count().max(start as usize + 1), start, lazy);
+        let closed = self.generation + 1;
+        while let Some(Entry { priority: current, node }) =
+            self.ready.pop().or_else(|| self.heap.pop())
+        {
+            if self.labels[node as usize].stamp == closed {
+                continue;
+            }
+            if lazy && self.confirm(graph, node) && rule == ParentRule::LazyRequeued {
+                let priority = priority(self.labels[node as usize].cost + graph.heuristic(node));
+                if self
+                    .ready
+                    .last()
+                    .or(self.heap.peek())
+                    .is_some_and(|next| next.priority < priority)
+                {
+                    self.heap.push(Entry { priority, node });
+                    continue;
+                }
+            }
+            if graph.is_goal(node) {
+                return Ok(self.path_to(node));
+            }
+            self.labels[node as usize].stamp = closed;
+            self.work.expansions += 1;
+            if self.work.expansions.is_multiple_of(POLL_EVERY) && (options.stop)() {
+                return Err(Failure::Stopped);
+            }
+            if options.record {
+                self.expanded.push(node);
+            }
+            self.expand(graph, node, current, rule);
+        }
+        Err(Failure::NoPath)
+    }
+
+    fn begin(&mut self, nodes: usize, start: NodeId, lazy: bool) {
+        // Fresh zeroed memory costs nothing until it is touched.
+        if self.labels.len() < nodes || self.generation >= u32::MAX - 3 {
+            (self.labels, self.generation) = (bytemuck::zeroed_vec(nodes), 0);
+        }
+        if lazy && self.confirmed.len() < self.labels.len() {
+            self.confirmed = bytemuck::zeroed_vec(self.labels.len());
+        }
+        self.generation += 2;
+        self.heap.clear();
+        self.ready.clear();
+        self.expanded.clear();
+        self.labels[start as usize] = Label { cost: 0.0, parent: start, stamp: self.generation };
+        if lazy {
+            self.confirmed[start as usize] = Confirmed { cost: 0.0, parent: start, checked: start };
+        }
+        self.ready.push(Entry { priority: 0, node: start });
+    }
+
+    /// Checks the line of sight that a lazy rule assumed. Returns whether there was one to check.
+    #[inline]
+    fn confirm(&mut self, graph: &mut impl Graph, node: NodeId) -> bool {
+        let (parent, sure) =
+            (self.labels[node as usize].parent, &mut self.confirmed[node as usize]);
+        let assumed = parent != sure.parent;
+        if assumed {
+            self.work.sight_checks += 1;
+            sure.checked = parent;
+            let cost =
+                graph.sight(parent, node).map(|cost| self.labels[parent as usize].cost + cost);
+            if let Some(cost) = cost.filter(|&cost| is_no_dearer(cost, sure.cost)) {
+                (sure.cost, sure.parent) = (cost, parent);
+            }
+            let label = &mut self.labels[node as usize];
+            (label.cost, label.parent) = (sure.cost, sure.parent);
+        }
+        assumed
+    }
+
+    #[inline]
+    fn expand(&mut self, graph: &mut impl Graph, via: NodeId, current: u32, rule: ParentRule) {
+        let lazy = matches!(rule, ParentRule::Lazy | ParentRule::LazyRequeued);
+        let Label { cost: via_cost, parent: grandparent, .. } = self.labels[via as usize];
+        let may_bypass = rule != ParentRule::Neighbour && grandparent != via;
+        let first_leg = if may_bypass { graph.least_cost(grandparent, via) } else { 0.0 };
+        let mut edges = std::mem::take(&mut self.edges);
+        edges.clear();
+        graph.successors(via, &mut edges);
+        for &(next, edge_cost) in &edges {
+            let index = next as usize;
+            if index >= self.labels.len() {
+                self.grow(index, lazy);
+            }
+            let label = self.labels[index];
+            if label.stamp > self.generation {
+                continue;
+            }
+            let is_new = label.stamp < self.generation;
+            let known = if is_new { f64::INFINITY } else { label.cost };
+            let (mut cost, mut parent) = (via_cost + edge_cost, via);
+            if lazy {
+                let sure = &mut self.confirmed[index];
+                if is_new {
+                    *sure = Confirmed { cost, parent, checked: next };
+                } else if cost < sure.cost {
+                    (sure.cost, sure.parent) = (cost, parent);
+                }
+                if may_bypass && sure.checked != grandparent {
+                    // The straight way is shorter, and is assumed to cost as much beyond its length.
+                    cost -= first_leg + graph.least_cost(via, next)
+                        - graph.least_cost(grandparent, next);
+                    parent = grandparent;
+                }
+            } else if may_bypass {
+                self.work.sight_checks += 1;
+                let base = self.labels[grandparent as usize].cost;
+                if let Some(straight) = graph.sight(grandparent, next)
+                    && is_no_dearer(base + straight, cost)
+                {
+                    (cost, parent) = (base + straight, grandparent);
+                }
+            }
+            if !is_no_dearer(known, cost) {
+                self.labels[index] = Label { cost, parent, stamp: self.generation };
+                let entry = Entry { priority: priority(cost + graph.heuristic(next)), node: next };
+                if entry.priority == current {
+                    self.ready.push(entry);
+                } else {
+                    self.heap.push(entry);
+                }
+            }
+        }
+        self.edges = edges;
+    }
+
+    #[cold]
+    fn grow(&mut self, index: usize, lazy: bool) {
+        self.labels.resize(index + 1024, Label::zeroed());
+        if lazy {
+            self.confirmed.resize(self.labels.len(), Confirmed::zeroed());
+        }
+    }
+
+    fn path_to(&self, goal: NodeId) -> Vec<NodeId> {
+        let parent =
+            |&node: &NodeId| Some(self.labels[node as usize].parent).filter(|&up| up != node);
+        let mut nodes: Vec<NodeId> = std::iter::successors(Some(goal), parent).collect();
+        nodes.reverse();
+        nodes
+    }
+}
+
+/// `a <= b`, but for rounding.
+#[inline]
+fn is_no_dearer(a: f64, b: f64) -> bool {
+    a <= b + 1e-7
+}

@@ -1,0 +1,237 @@
+//! The textbook planners, on a node a cell.
+
+use std::f64::consts::SQRT_2;
+
+use clearway_esdf::{Lattice, Placement};
+use clearway_map::{Cell, Point, Window};
+
+use crate::best_first::{Failure, Graph, NodeId, ParentRule, Scratch};
+use crate::route::entries;
+use crate::{Metric, Request, Route};
+
+/// A planner from the literature.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Textbook {
+    /// A*, cutting no corners.
+    AStar,
+    /// A*, then dropping every corner that the line of sight allows.
+    AStarShortcut,
+    /// Theta* (Nash et al., 2007).
+    Theta,
+    /// Lazy Theta* (Nash et al., 2010).
+    LazyTheta,
+}
+
+/// Which cells are next to a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Neighbours {
+    /// Those that share a side.
+    Four,
+    /// Those that share a side or a corner.
+    Eight,
+}
+
+/// The cell centres at which a disc fits.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cells {
+    lattice: Lattice,
+}
+
+impl Cells {
+    /// Prepares for searches under `metric`.
+    pub fn new(metric: &Metric<'_>) -> Self {
+        Self { lattice: Lattice::new(&metric.guarded, Placement::Centres) }
+    }
+
+    /// Takes in an edit of `cells` in the metric's world.
+    pub fn refresh(&mut self, metric: &Metric<'_>, cells: &Window) {
+        self.lattice.refresh(&metric.guarded, cells);
+    }
+
+    /// Runs `planner` under the metric that the cells were prepared for.
+    ///
+    /// # Errors
+    /// If there is no route, or the request says to stop.
+    pub fn search(
+        &self,
+        metric: &Metric<'_>,
+        (planner, neighbours): (Textbook, Neighbours),
+        request: &Request<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<Route, Failure> {
+        let entry = |end| entries(&self.lattice, metric.disc, end).next().ok_or(Failure::NoPath);
+        let ends = [entry(request.start)?, entry(request.goal)?];
+        let whole = Window::whole(self.lattice.fits().cols(), self.lattice.fits().rows());
+        let rule = match planner {
+            Textbook::AStar | Textbook::AStarShortcut => ParentRule::Neighbour,
+            Textbook::Theta => ParentRule::Eager,
+            Textbook::LazyTheta => ParentRule::Lazy,
+        };
+        let area = Area { lattice: &self.lattice, window: whole, neighbours };
+        let mut route = area.search(metric, rule, ends, request, scratch)?;
+        if planner == Textbook::AStarShortcut {
+            scratch.count_sight_checks(metric.shortcut(&mut route.points, request.stop));
+        }
+        drop_straight_corners(&mut route.points);
+        Ok(route)
+    }
+}
+
+pub(crate) fn drop_straight_corners(points: &mut Vec<Point>) {
+    let mut kept: Vec<Point> = Vec::new();
+    for &point in points.iter() {
+        if let [.., before, corner] = kept[..]
+            && (corner - before).perp(&(point - corner)) == 0.0
+        {
+            kept.pop();
+        }
+        kept.push(point);
+    }
+    *points = kept;
+}
+
+/// The part of a lattice that a search may use.
+pub(crate) struct Area<'a> {
+    pub lattice: &'a Lattice,
+    pub window: Window,
+    pub neighbours: Neighbours,
+}
+
+impl Area<'_> {
+    /// The route between the request's ends, which enter the lattice at `ends`.
+    pub(crate) fn search(
+        &self,
+        metric: &Metric<'_>,
+        rule: ParentRule,
+        [first, last]: [Cell; 2],
+        request: &Request<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<Route, Failure> {
+        // What a diagonal step saves on two straight ones, where the route is bound to steps.
+        let saving = match (rule, self.neighbours) {
+            (ParentRule::Neighbour, Neighbours::Four) => Some(0.0),
+            (ParentRule::Neighbour, Neighbours::Eight) => Some(2.0 - SQRT_2),
+            _ => None,
+        };
+        let stride = self.window.cols.len() as NodeId;
+        let mut graph =
+            CellGraph { area: self, metric, stride, goal: last, greed: request.greed, saving };
+        let start = graph.node(first);
+        let nodes = scratch.search(&mut graph, start, request.options(rule))?;
+        let point = |&node: &NodeId| graph.point(node);
+        let points =
+            [request.start].into_iter().chain(nodes.iter().map(point)).chain([request.goal]);
+        Ok(Route {
+            points: points.collect(),
+            expanded: scratch.expanded().iter().map(point).collect(),
+        })
+    }
+}
+
+struct CellGraph<'a> {
+    area: &'a Area<'a>,
+    metric: &'a Metric<'a>,
+    stride: NodeId,
+    goal: Cell,
+    greed: f64,
+    saving: Option<f64>,
+}
+
+impl CellGraph<'_> {
+    #[inline]
+    fn node(&self, cell: Cell) -> NodeId {
+        let Window { cols, rows } = &self.area.window;
+        (cell.row - rows.start) as NodeId * self.stride + (cell.col - cols.start) as NodeId
+    }
+
+    #[inline]
+    fn cell(&self, node: NodeId) -> Cell {
+        let Window { cols, rows } = &self.area.window;
+        Cell {
+            col: cols.start + (node % self.stride) as usize,
+            row: rows.start + (node / self.stride) as usize,
+        }
+    }
+
+    #[inline]
+    fn point(&self, node: NodeId) -> Point {
+        self.area.lattice.point(self.cell(node))
+    }
+
+    /// Which of the three cells of `row` round `col` are open, as bits from the left.
+    #[inline]
+    fn open_three(&self, col: usize, row: usize) -> u64 {
+        let Area { lattice, window, .. } = self.area;
+        if !window.rows.contains(&row) {
+            return 0;
+        }
+        let within = if col + 1 < window.cols.end { 0b111 } else { 0b011 };
+        let fits = lattice.fits();
+        within
+            & if col > window.cols.start {
+                fits.word_from(col - 1, row)
+            } else {
+                fits.word_from(col, row) << 1
+            }
+    }
+}
+
+impl Graph for CellGraph<'_> {
+    fn node_count(&self) -> usize {
+        self.area.window.cols.len() * self.area.window.rows.len()
+    }
+
+    #[inline]
+    fn successors(&mut self, node: NodeId, out: &mut Vec<(NodeId, f64)>) {
+        let Cell { col, row } = self.cell(node);
+        let rows = [row.wrapping_sub(1), row, row + 1].map(|row| self.open_three(col, row));
+        let open = |right: i32, up: i32| rows[(up + 1) as usize] >> (right + 1) & 1 != 0;
+        let step = |right: i32, up: i32| node.wrapping_add_signed(up * self.stride as i32 + right);
+        for (right, up) in [(1, 0), (0, 1), (-1, 0), (0, -1)] {
+            if open(right, up) {
+                out.push((step(right, up), 1.0));
+            }
+        }
+        if self.area.neighbours == Neighbours::Eight {
+            for (right, up) in [(1, 1), (-1, 1), (-1, -1), (1, -1)] {
+                // A slanted passage can be clear though neither cell beside the step is.
+                let squeezes =
+                    || self.metric.guarded.sees(self.point(node), self.point(step(right, up)));
+                if open(right, up) && open(right, 0) == open(0, up) && (open(0, up) || squeezes()) {
+                    out.push((step(right, up), SQRT_2));
+                }
+            }
+        }
+        if !self.metric.is_length() {
+            let here = self.metric.surcharge(self.point(node));
+            for (next, cost) in out {
+                *cost *= 1.0 + 0.5 * (here + self.metric.surcharge(self.point(*next)));
+            }
+        }
+    }
+
+    #[inline]
+    fn heuristic(&self, node: NodeId) -> f64 {
+        let cell = self.cell(node);
+        let (across, up) =
+            (cell.col.abs_diff(self.goal.col) as i32, cell.row.abs_diff(self.goal.row) as i32);
+        let (x, y, shorter) = (f64::from(across), f64::from(up), f64::from(across.min(up)));
+        self.greed
+            * self.saving.map_or_else(|| (x * x + y * y).sqrt(), |saving| x + y - saving * shorter)
+    }
+
+    #[inline]
+    fn is_goal(&self, node: NodeId) -> bool {
+        node == self.node(self.goal)
+    }
+
+    #[inline]
+    fn least_cost(&self, from: NodeId, to: NodeId) -> f64 {
+        (self.point(to) - self.point(from)).norm()
+    }
+
+    #[inline]
+    fn sight(&mut self, from: NodeId, to: NodeId) -> Option<f64> {
+        self.metric.sight(self.point(from), self.point(to))
+    }
+}

@@ -1,0 +1,172 @@
+//! Lazy Theta* over the pieces of tiles.
+
+use clearway_map::{Cell, Point, Window};
+
+use super::Tiles;
+use crate::best_first::{Failure, Graph, NodeId, ParentRule, Scratch};
+use crate::cells::Area;
+use crate::route::entries;
+use crate::{Metric, Neighbours, Request, Route};
+
+/// A point of a route, the lattice point that it sees, and the piece which that is in.
+#[derive(Clone, Copy)]
+struct Stop {
+    point: Point,
+    cell: Cell,
+    node: NodeId,
+}
+
+impl Tiles {
+    /// The components that the disc can enter from `point`, at which it must be clear. See
+    /// [`component_at`](Self::component_at).
+    pub fn components_from(&self, metric: &Metric<'_>, point: Point) -> Vec<u32> {
+        let mut found: Vec<u32> =
+            self.stops(metric, point).map(|stop| self.components[stop.node as usize]).collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+    }
+
+    /// Finds a cheap route under the metric that the tiles were prepared for. It is found if there
+    /// is one that leaves a cell to spare. Its corners lie loosely: tighten it before use.
+    ///
+    /// # Errors
+    /// If there is no route, which takes no search, or the request says to stop.
+    pub fn search(
+        &self,
+        metric: &Metric<'_>,
+        request: &Request<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<Route, Failure> {
+        let Request { start, goal, .. } = *request;
+        let straight = || Route { points: vec![start, goal], expanded: Vec::new() };
+        scratch.count_sight_checks(1);
+        // No detour is worth looking for unless it can save more than the tiles' own error.
+        if metric.sight(start, goal).is_some_and(|cost| cost <= 1.002 * (goal - start).norm()) {
+            return Ok(straight());
+        }
+        let Some(ends) = self.joined_ends(metric, start, goal) else {
+            return metric.disc.sees(start, goal).then(straight).ok_or(Failure::NoPath);
+        };
+
+        let mut graph = TileGraph { tiles: self, metric, ends, greed: request.greed };
+        let nodes =
+            scratch.search(&mut graph, ends[0].node, request.options(ParentRule::LazyRequeued))?;
+        let expanded = scratch.expanded().iter().map(|&node| graph.point(node)).collect();
+        let between = nodes.iter().take(nodes.len() - 1).skip(1).map(|&node| {
+            let point = graph.point(node);
+            Stop { point, cell: self.lattice.nearest(point), node }
+        });
+        let mut points = Vec::with_capacity(nodes.len() + 8);
+        points.push(start);
+        let mut from = ends[0];
+        for to in between.chain([ends[1]]) {
+            let may_be_hidden = from.node == to.node
+                || self.links_of(from.node).iter().any(|link| link.to == to.node);
+            if may_be_hidden && !metric.guarded.sees(from.point, to.point) {
+                points.extend(&self.bridge(metric, [from, to], request, scratch)?[1..]);
+            } else {
+                points.push(to.point);
+            }
+            from = to;
+        }
+        Ok(Route { points, expanded })
+    }
+
+    fn stops<'a>(&'a self, metric: &Metric<'a>, point: Point) -> impl Iterator<Item = Stop> + 'a {
+        entries(&self.lattice, metric.disc, point)
+            .filter_map(move |cell| Some(Stop { point, cell, node: self.node_at(cell)? }))
+    }
+
+    /// The nearest entries of the two ends that lie in one component.
+    fn joined_ends(&self, metric: &Metric<'_>, start: Point, goal: Point) -> Option<[Stop; 2]> {
+        let component = |stop: &Stop| self.components[stop.node as usize];
+        let mut tried = None;
+        self.stops(metric, start).find_map(|first| {
+            (tried.replace(component(&first)) != tried).then_some(())?;
+            Some([
+                first,
+                self.stops(metric, goal).find(|last| component(last) == component(&first))?,
+            ])
+        })
+    }
+
+    /// A way from cell to cell between two stops whose pieces touch.
+    fn bridge(
+        &self,
+        metric: &Metric<'_>,
+        [from, to]: [Stop; 2],
+        request: &Request<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<Vec<Point>, Failure> {
+        let [a, b] = [from, to].map(|stop| self.squares[stop.node as usize].window(&self.lattice));
+        let window = Window {
+            cols: a.cols.start.min(b.cols.start)..a.cols.end.max(b.cols.end),
+            rows: a.rows.start.min(b.rows.start)..a.rows.end.max(b.rows.end),
+        };
+        let area = Area { lattice: &self.lattice, window, neighbours: Neighbours::Eight };
+        let local =
+            Request { start: from.point, goal: to.point, greed: 1.5, record: false, ..*request };
+        let mut points = area
+            .search(metric, ParentRule::Neighbour, [from.cell, to.cell], &local, scratch)?
+            .points;
+        crate::cells::drop_straight_corners(&mut points);
+        Ok(points)
+    }
+}
+
+/// The tiles' graph, with the nodes of the start's and the goal's pieces moved onto those points.
+struct TileGraph<'a> {
+    tiles: &'a Tiles,
+    metric: &'a Metric<'a>,
+    ends: [Stop; 2],
+    greed: f64,
+}
+
+impl TileGraph<'_> {
+    #[inline]
+    fn point(&self, node: NodeId) -> Point {
+        let end = self.ends.iter().find(|end| end.node == node);
+        end.map_or_else(|| self.tiles.nodes[node as usize].point, |end| end.point)
+    }
+}
+
+impl Graph for TileGraph<'_> {
+    fn node_count(&self) -> usize {
+        self.tiles.nodes.len()
+    }
+
+    #[inline]
+    fn successors(&mut self, node: NodeId, out: &mut Vec<(NodeId, f64)>) {
+        let [start, goal] = self.ends.map(|end| end.node);
+        out.extend(self.tiles.links_of(node).iter().map(|link| {
+            if node == start || link.to == goal {
+                let (a, b) = (self.point(node), self.point(link.to));
+                let hidden = || 1.2 * (b - a).norm() + f64::from(link.surcharge);
+                (link.to, self.metric.sight(a, b).unwrap_or_else(hidden))
+            } else {
+                (link.to, f64::from(link.length) + f64::from(link.surcharge))
+            }
+        }));
+    }
+
+    #[inline]
+    fn heuristic(&self, node: NodeId) -> f64 {
+        self.greed * (self.ends[1].point - self.point(node)).norm()
+    }
+
+    #[inline]
+    fn is_goal(&self, node: NodeId) -> bool {
+        node == self.ends[1].node
+    }
+
+    #[inline]
+    fn least_cost(&self, from: NodeId, to: NodeId) -> f64 {
+        (self.point(to) - self.point(from)).norm()
+    }
+
+    #[inline]
+    fn sight(&mut self, from: NodeId, to: NodeId) -> Option<f64> {
+        self.metric.sight(self.point(from), self.point(to))
+    }
+}
