@@ -6,7 +6,7 @@ use crate::exact::TOUCH;
 use crate::{Field, World};
 
 /// What [`Disc::guarded`] adds to the radius, in cells: far more than any rounding of coordinates.
-const GUARD: f64 = 1e-4;
+pub(crate) const GUARD: f64 = 1e-4;
 /// Radii up to this many cells are a point's, which may touch obstacles.
 const POINT: f64 = 1e-6;
 
@@ -94,7 +94,7 @@ impl<'a> Disc<'a> {
 
 impl Field {
     #[inline]
-    fn point_is_clear(&self, point: Point, radius: f64) -> bool {
+    pub(crate) fn point_is_clear(&self, point: Point, radius: f64) -> bool {
         if self.squared_lower_bound(point) > radius.max(POINT).powi(2) {
             true
         } else if radius <= POINT {

@@ -70,6 +70,16 @@ impl Field {
         value - across.x * (1.0 - across.x) - across.y * (1.0 - across.y)
     }
 
+    /// A proved lower bound on the distance along a segment: the root of the least of
+    /// `(1 - t) D²(a) + t D²(b) - t (1 - t) |ab|²`, which the squared distance exceeds.
+    #[inline]
+    pub(crate) fn chord_bound(&self, a: Point, b: Point) -> f64 {
+        let (from, to) = (self.squared_lower_bound(a), self.squared_lower_bound(b));
+        let span = (b - a).norm_squared().max(f64::MIN_POSITIVE);
+        let t = (0.5 - 0.5 * (to - from) / span).clamp(0.0, 1.0);
+        (from + t * (to - from) - t * (1.0 - t) * span).max(0.0).sqrt()
+    }
+
     /// A smooth estimate of the distance and its exact gradient, for optimisers. It proves nothing.
     #[inline]
     pub fn interpolate(&self, point: Point) -> (f64, Vector) {

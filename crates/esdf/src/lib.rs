@@ -6,8 +6,9 @@
 //! - [`World`] holds what planning needs: a [`Field`] that is exact up to a reach and cheap to
 //!   update, and the soft costs.
 //! - [`Disc`] proves points, segments and polylines clear for a round robot.
+//! - [`Body`] proves poses and motions clear for any [`Outline`], whose own field is a [`BodyField`].
 //!
-//! All but [`SignedField`] work in grid coordinates: see [`clearway_map`].
+//! All but [`SignedField`] and [`BodyField`] work in grid coordinates: see [`clearway_map`].
 //!
 //! ```
 //! use clearway_esdf::{Disc, World};
@@ -23,6 +24,7 @@
 //! ```
 
 mod bits;
+mod body;
 mod corners;
 mod disc;
 mod exact;
@@ -37,6 +39,7 @@ mod transform;
 mod world;
 
 pub use bits::BitGrid;
+pub use body::{Body, BodyField, Circle, Gap, Outline, OutlineError, Shape, Stance, Track};
 pub use disc::Disc;
 pub use exact::Nearest;
 pub use field::Field;

@@ -104,7 +104,7 @@ impl Survey<'_> {
         if spread <= 0.5 * LONGEST {
             let strays = points.iter().map(|&point| (point - project(point, a, b)).norm_squared());
             let stray = strays.fold(0.0, f64::max).sqrt();
-            if self.accepts(self.chord_bound(a, b) - stray)
+            if self.accepts(self.field.chord_bound(a, b) - stray)
                 || (stray <= STRAY && self.measure(a, b, stray))
             {
                 return;
@@ -116,7 +116,9 @@ impl Survey<'_> {
 
     fn settle_segment(&mut self, a: Point, b: Point) {
         let (middle, length) = (a + (b - a) * 0.5, (b - a).norm());
-        if self.accepts(self.around(middle, 0.5 * length)) || self.accepts(self.chord_bound(a, b)) {
+        if self.accepts(self.around(middle, 0.5 * length))
+            || self.accepts(self.field.chord_bound(a, b))
+        {
             return;
         }
         if length > LONGEST {
@@ -125,14 +127,6 @@ impl Survey<'_> {
         } else {
             self.measure(a, b, 0.0);
         }
-    }
-
-    /// The least of `(1 - t) D²(a) + t D²(b) - t (1 - t) |ab|²`, which the squared distance exceeds.
-    fn chord_bound(&self, a: Point, b: Point) -> f64 {
-        let (from, to) = (self.field.squared_lower_bound(a), self.field.squared_lower_bound(b));
-        let span = (b - a).norm_squared().max(f64::MIN_POSITIVE);
-        let t = (0.5 - 0.5 * (to - from) / span).clamp(0.0, 1.0);
-        (from + t * (to - from) - t * (1.0 - t) * span).max(0.0).sqrt()
     }
 
     /// Measures a chord that stands for points up to `stray` from it; false if that settles nothing.

@@ -22,13 +22,15 @@ mod round;
 mod run;
 mod settings;
 mod solve;
+mod stops;
 mod update;
 
-pub use clearway_esdf::{SignedField, World};
+pub use clearway_esdf::{BodyField, Outline, SignedField, World};
 pub use clearway_map::{Cell, Frame, Map, MapError, Point, Pose, Vector, Window, cost};
 pub use error::{End, Obstruction, PlanError, SetupError};
 pub use plan::{Plan, Stages, Status, Verdict, Work};
 pub use planner::{Planner, Preparation};
 pub use query::{Cancel, Query, Target};
-pub use robot::Robot;
+pub use robot::{Drive, Robot};
 pub use settings::{Algorithm, GoalHeading, SettingInfo, Settings};
+pub use stops::{Stop, StopKind};

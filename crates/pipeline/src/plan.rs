@@ -5,6 +5,8 @@ use std::time::Duration;
 use clearway_map::{Point, Pose};
 use serde::{Deserialize, Serialize};
 
+use crate::Stop;
+
 /// How far a plan does what was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -79,6 +81,8 @@ pub struct Plan {
     pub(crate) goal_offset: Option<f64>,
     pub(crate) escape_length: Option<f64>,
     pub(crate) cut_short: bool,
+    #[serde(default)]
+    pub(crate) stops: Vec<Stop>,
     pub(crate) searched: Vec<Pose>,
     pub(crate) expanded: Vec<[f64; 2]>,
     pub(crate) work: Work,
@@ -130,6 +134,11 @@ impl Plan {
     /// may be longer or less smooth.
     pub fn is_cut_short(&self) -> bool {
         self.cut_short
+    }
+
+    /// Where a polygon stops to turn on the spot or to reverse, in order. A disc has no stops.
+    pub fn stops(&self) -> &[Stop] {
+        &self.stops
     }
 
     /// The path before smoothing.

@@ -126,6 +126,8 @@ settings! {
     goal_tolerance: f64 = 0.0, from 0.0 to 1e6;
     /// How a goal's yaw is met: exact, either (way round) or free.
     goal_heading: GoalHeading = GoalHeading::Exact;
+    /// Let a polygon with differential drive go backwards where it must, or where that saves much.
+    reverse: bool = true;
     /// How deep in metres the robot may overlap an obstacle at the start and still be led out.
     escape_depth: f64 = 0.05, from 0.0 to 10.0;
     /// Seconds that a query may take. At the limit, the best proved path so far is returned.

@@ -12,7 +12,7 @@ use clearway_search::{Failure, Scratch};
 
 use crate::engine::{Engine, Route, Source};
 use crate::run::{Deadline, Run};
-use crate::{End, Plan, PlanError, Planner, Query, Settings, Stages, Target, Work};
+use crate::{End, Plan, PlanError, Planner, Query, Settings, Stages, Target, Work, stops};
 
 /// Its routes are in grid coordinates.
 pub(crate) struct Solver<'a> {
@@ -96,13 +96,14 @@ impl<'a> Solver<'a> {
         let (frame, searched) = (self.world.frame(), self.run.scratch.take_work());
         let expanded =
             self.run.expanded.iter().flatten().map(|&point| frame.to_world(point).into());
-        let last = path[path.len() - 1].position();
+        let (last, robot) = (path[path.len() - 1].position(), self.planner.robot());
         Ok(Plan {
             verdict,
             goal_offset: self.ends_short.then(|| (last - self.query.goal.position).norm()),
             escape_length: (!self.escape.is_empty())
                 .then(|| length(&self.escape) * frame.resolution()),
             cut_short,
+            stops: robot.outline().map_or_else(Vec::new, |_| stops::find(&path, robot.drive())),
             searched: route.poses.iter().map(|&pose| frame.pose_to_world(pose)).collect(),
             expanded: expanded.collect(),
             work: Work {
