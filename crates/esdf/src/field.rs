@@ -35,6 +35,18 @@ impl Field {
         transform::fill(&mut self.squared, &self.obstacles, self.reach, &affected);
     }
 
+    /// Takes in `costs`, which lie `shift` columns and rows further on and are the same where they
+    /// overlap the old.
+    pub(crate) fn shift(&mut self, costs: ArrayView2<'_, u8>, shift: [isize; 2]) {
+        let (rows, cols) = self.squared.dim();
+        self.obstacles.refresh(costs, 0..costs.nrows());
+        self.corners = Corners::new(&self.obstacles);
+        self.squared = clearway_map::shifted(self.squared.view(), shift, 0);
+        for rim in Window::rims(shift, usize::from(self.reach) + 1, cols, rows) {
+            transform::fill(&mut self.squared, &self.obstacles, self.reach, &rim);
+        }
+    }
+
     /// The blocked cells.
     #[inline]
     pub fn obstacles(&self) -> &Obstacles {

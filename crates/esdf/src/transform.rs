@@ -26,6 +26,9 @@ pub(crate) fn fill(squared: &mut Array2<u16>, obstacles: &Obstacles, reach: u8, 
         dispatch!(simd_level(), simd => sweep(simd, band, obstacles, reach, &window));
     };
     let mut target = squared.slice_mut(s![window.rows.clone(), window.cols.clone()]);
+    if target.is_empty() {
+        return;
+    }
     let is_small = target.len() < 1 << 18;
     let bands = target.axis_chunks_iter_mut(Axis(0), BAND);
     if is_small {

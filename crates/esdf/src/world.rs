@@ -56,6 +56,16 @@ impl World {
         self.survey(cells.rows.clone());
     }
 
+    /// Moves on to `map`, which must be this world's [shifted](Map::shifted) by `shift`; the cells
+    /// that came into view may hold anything. The result equals a world built from `map`.
+    pub fn shift(&mut self, map: Map, shift: [isize; 2]) {
+        self.map = map;
+        for field in [&mut self.field].into_iter().chain(&mut self.origin_field) {
+            field.shift(self.map.costs(), shift);
+        }
+        self.survey(0..self.frame().rows());
+    }
+
     fn survey(&mut self, rows: Range<usize>) {
         let costs = self.map.costs();
         let contents = &mut self.row_contents;

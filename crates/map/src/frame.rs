@@ -41,6 +41,19 @@ impl Window {
         Self { cols: grow(&self.cols, cols), rows: grow(&self.rows, rows) }
     }
 
+    /// The four bands along the edges of a grid of `cols` by `rows` that has moved by `shift`
+    /// columns and rows: what came in, and all within `by` of that or of an edge.
+    pub fn rims(shift: [isize; 2], by: usize, cols: usize, rows: usize) -> [Self; 4] {
+        let bands = |shift: isize, len: usize| {
+            let low = (shift.min(0).unsigned_abs() + by).min(len);
+            (0..low, len.saturating_sub(shift.max(0).unsigned_abs() + by).max(low)..len)
+        };
+        let ((left, right), (bottom, top)) = (bands(shift[0], cols), bands(shift[1], rows));
+        let between = bottom.end..top.start;
+        [(0..cols, bottom), (0..cols, top), (left, between.clone()), (right, between)]
+            .map(|(cols, rows)| Self { cols, rows })
+    }
+
     /// The squares of `side` by `side` indices that it overlaps.
     pub fn coarsened(&self, side: usize) -> Self {
         let coarsen = |span: &Range<usize>| span.start / side..span.end.div_ceil(side);

@@ -11,9 +11,11 @@ mod frame;
 mod grid;
 mod keepout;
 mod pose;
+mod shift;
 pub mod text;
 
 pub use error::{FileError, MapError};
 pub use frame::{Cell, Frame, Window};
 pub use grid::Map;
 pub use pose::{Point, Pose, Vector, wrap_angle};
+pub use shift::shifted;

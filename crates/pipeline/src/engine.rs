@@ -21,6 +21,8 @@ pub(crate) enum Source {
     Searched,
     /// The user, who wants its shape kept.
     Given,
+    /// An earlier plan, which is smooth already.
+    Kept,
 }
 
 /// A robot prepared for one world. Everything is in grid coordinates, the margin counts as part of
@@ -31,6 +33,16 @@ pub(crate) trait Engine: Send + Sync {
 
     /// Takes in an edit of `cells` in `world`.
     fn refresh(&mut self, world: &World, cells: &Window);
+
+    /// Takes in a shift of `world` by whole columns and rows.
+    fn shift(&mut self, world: &World, _shift: [isize; 2]) {
+        self.refresh(world, &Window::whole(world.frame().cols(), world.frame().rows()));
+    }
+
+    /// What the clear `path` costs, in cells of plain length.
+    fn cost(&self, _world: &World, path: &[Pose]) -> f64 {
+        crate::solve::length(path)
+    }
 
     /// Judges the motion along `path`, which is not empty.
     fn judge(&self, world: &World, path: &[Pose]) -> Clearance;

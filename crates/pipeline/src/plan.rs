@@ -83,6 +83,7 @@ pub struct Plan {
     pub(crate) cut_short: bool,
     #[serde(default)]
     pub(crate) stops: Vec<Stop>,
+    pub(crate) kept: bool,
     pub(crate) searched: Vec<Pose>,
     pub(crate) expanded: Vec<[f64; 2]>,
     pub(crate) work: Work,
@@ -139,6 +140,11 @@ impl Plan {
     /// Where a polygon stops to turn on the spot or to reverse, in order. A disc has no stops.
     pub fn stops(&self) -> &[Stop] {
         &self.stops
+    }
+
+    /// Whether [`replan`](crate::Planner::replan) kept the current path, with a new join to it.
+    pub fn is_kept(&self) -> bool {
+        self.kept
     }
 
     /// The path before smoothing.

@@ -147,6 +147,17 @@ impl Planner {
         self.with_solver(query, |solver| solver.plan())
     }
 
+    /// As [`solve`](Self::solve), for a robot that is following `current`. What is left of that is
+    /// kept, or led round what now blocks it, unless a new route is clearly better: see
+    /// [`Settings::replan_saving`]. So the robot does not dither between two sides of an obstacle.
+    ///
+    /// # Errors
+    /// Says where and why there is no path.
+    pub fn replan(&self, current: &[Pose], query: &Query) -> Result<Plan, PlanError> {
+        check_finite(current)?;
+        self.with_solver(query, |solver| solver.replan(current))
+    }
+
     /// Smooths a path from anywhere, keeping its ends and roughly its shape. Stretches that are not
     /// clear are planned anew, so the result is proved clear like any plan.
     ///
@@ -164,12 +175,7 @@ impl Planner {
     /// # Errors
     /// If the path is empty or not finite.
     pub fn check(&self, path: &[Pose]) -> Result<Verdict, PlanError> {
-        if let Some(index) = path.iter().position(|pose| !pose.is_finite()) {
-            return Err(PlanError::Invalid(format!(
-                "pose {} of the path is not finite; give numbers",
-                index + 1
-            )));
-        }
+        check_finite(path)?;
         if path.is_empty() { Err(empty_path()) } else { Ok(self.verdict(path)) }
     }
 
@@ -225,4 +231,14 @@ impl std::fmt::Debug for Planner {
 
 fn empty_path() -> PlanError {
     PlanError::Invalid("the path has no poses; give at least one".into())
+}
+
+fn check_finite(path: &[Pose]) -> Result<(), PlanError> {
+    if let Some(index) = path.iter().position(|pose| !pose.is_finite()) {
+        return Err(PlanError::Invalid(format!(
+            "pose {} of the path is not finite; give numbers",
+            index + 1
+        )));
+    }
+    Ok(())
 }

@@ -132,6 +132,8 @@ settings! {
     escape_depth: f64 = 0.05, from 0.0 to 10.0;
     /// Seconds that a query may take. At the limit, the best proved path so far is returned.
     time_limit: Option<f64> = None, from 0.0 to 1e6;
+    /// What a new route must save, in metres of cost plus 1% of the whole, for replanning to take it.
+    replan_saving: f64 = 0.5, from 0.0 to 1e6;
     /// How many neighbours a cell has for the planners on cells: 4 or 8.
     neighbours: u32 = 8;
     /// The search's weight of length.

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use clearway_map::{Cell, Point, Window, cost};
+use clearway_search::Tiles;
 use ndarray::{ArrayView2, ArrayViewMut2};
 
 use crate::{Planner, SetupError};
@@ -65,6 +66,39 @@ impl Planner {
         let cells = points.iter().filter_map(|&point| self.map().frame().cell_containing(point));
         let changes: Vec<(Cell, u8)> = cells.map(|cell| (cell, cost::LETHAL)).collect();
         self.set_cells(&changes).expect("the cells are on the map");
+    }
+
+    /// Moves the map as a rolling window, so that `centre` is near its middle. Cells that come into
+    /// view get the cost that `fill` gives for their centre, and those that leave are forgotten.
+    ///
+    /// A window of 480 cells or more moves in steps of 48, which lets its tiles be kept.
+    ///
+    /// # Errors
+    /// If `centre` is not finite, or too far out for a map's origin. Nothing is changed then.
+    pub fn roll_to(&mut self, centre: Point, fill: impl Fn(Point) -> u8) -> Result<(), SetupError> {
+        for coordinate in [centre.x, centre.y] {
+            SetupError::check_range("the window's centre", coordinate, -1e8..=1e8)?;
+        }
+        let frame = *self.map().frame();
+        let (cols, rows, at) = (frame.cols(), frame.rows(), frame.to_grid(centre));
+        let step =
+            if cols.min(rows) >= 10 * Tiles::SHIFT_STEP { Tiles::SHIFT_STEP as f64 } else { 1.0 };
+        let shift = [at.x - 0.5 * cols as f64, at.y - 0.5 * rows as f64]
+            .map(|by| ((by / step).round() * step) as isize);
+        if shift == [0, 0] {
+            return Ok(());
+        }
+        let mut map = self
+            .map()
+            .shifted(shift, cost::UNKNOWN)
+            .map_err(|error| SetupError::Invalid(error.to_string()))?;
+        let (moved, mut costs) = (*map.frame(), map.costs_mut());
+        for cell in Window::rims(shift, 0, cols, rows).iter().flat_map(Window::cells) {
+            costs[[cell.row, cell.col]] = fill(moved.cell_center(cell));
+        }
+        Arc::make_mut(&mut self.world).shift(map, shift);
+        self.engine.shift(&self.world, shift);
+        Ok(())
     }
 
     fn check_cell(&self, Cell { col, row }: Cell) -> Result<(), SetupError> {

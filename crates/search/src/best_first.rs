@@ -31,6 +31,11 @@ pub trait Graph {
         0.0
     }
 
+    /// The [`least_cost`](Self::least_cost) beyond which a straight stretch is not made longer.
+    fn longest_sight(&self) -> f64 {
+        f64::INFINITY
+    }
+
     /// The cost of going straight between two nodes, if that is clear. Only any-angle rules ask.
     fn sight(&mut self, _from: NodeId, _to: NodeId) -> Option<f64> {
         None
@@ -259,8 +264,9 @@ impl Scratch {
     fn expand(&mut self, graph: &mut impl Graph, via: NodeId, current: u32, rule: ParentRule) {
         let lazy = matches!(rule, ParentRule::Lazy | ParentRule::LazyRequeued);
         let Label { cost: via_cost, parent: grandparent, .. } = self.labels[via as usize];
-        let may_bypass = rule != ParentRule::Neighbour && grandparent != via;
-        let first_leg = if may_bypass { graph.least_cost(grandparent, via) } else { 0.0 };
+        let has_grandparent = rule != ParentRule::Neighbour && grandparent != via;
+        let first_leg = if has_grandparent { graph.least_cost(grandparent, via) } else { 0.0 };
+        let may_bypass = has_grandparent && first_leg <= graph.longest_sight();
         let mut edges = std::mem::take(&mut self.edges);
         edges.clear();
         graph.successors(via, &mut edges);

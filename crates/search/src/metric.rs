@@ -95,6 +95,17 @@ impl<'a> Metric<'a> {
         Some(length * (1.0 + self.cost_weight * soft) + risk)
     }
 
+    /// The cost of a polyline from samples a cell or less apart, whether or not it is clear.
+    pub fn estimate(&self, points: &[Point]) -> f64 {
+        let segment = |pair: &[Point]| {
+            let (along, count) = (pair[1] - pair[0], (pair[1] - pair[0]).norm().ceil().max(1.0));
+            let samples = (0..count as u64)
+                .map(|index| self.surcharge(pair[0] + along * ((index as f64 + 0.5) / count)));
+            along.norm() * (1.0 + samples.sum::<f64>() / count)
+        };
+        points.windows(2).map(segment).sum()
+    }
+
     /// The cost of a polyline whose corners are clear, if all of it is.
     pub fn polyline_cost(&self, points: &[Point]) -> Option<f64> {
         points.windows(2).map(|pair| self.sight(pair[0], pair[1])).sum()

@@ -55,6 +55,8 @@ struct Sample {
     moves: [Vector; WIDTH],
     /// The length of path that it stands for.
     length: f64,
+    /// One over the gap that is preferred there.
+    per_gap: f64,
 }
 
 impl Sample {
@@ -69,7 +71,6 @@ impl Sample {
 pub(crate) struct Objective<'a> {
     disc: Disc<'a>,
     weights: Weights,
-    clearance: f64,
     /// The quadratic terms are `½ uᵀ hessian u + linearᵀ u`.
     hessian: Banded<WIDTH>,
     linear: Vec<f64>,
@@ -89,11 +90,19 @@ impl<'a> Objective<'a> {
         let mut objective = Self {
             disc,
             weights,
-            clearance,
             hessian: Banded::zeros(controls.len()),
             linear: vec![0.0; controls.len()],
             samples: Vec::with_capacity(2 * controls.len()),
         };
+        // An end that is close to an obstacle is left gently, not by a hook.
+        let ramp = tune("RAMP", 0.3);
+        let ends = [controls[1], controls[controls.len() - 2]].map(|end| {
+            (
+                end.distance,
+                (disc.world().field().interpolate(end.point).0 - disc.radius()).max(1.0)
+                    * tune("ENDK", 1.0),
+            )
+        });
         for (first, span) in controls.windows(WIDTH).enumerate() {
             let [before, from, to] = [span[0], span[1], span[2]];
             let (behind, ahead) = (from.distance - before.distance, to.distance - from.distance);
@@ -125,7 +134,18 @@ impl<'a> Objective<'a> {
             }
             for t in [0.25, 0.75] {
                 let (point, moves) = spline.sample(first, t);
-                objective.samples.push(Sample { first, point, moves, length: 0.5 * ahead });
+                let along = from.distance + t * ahead;
+                let gap = ends
+                    .iter()
+                    .map(|(at, gap)| gap + ramp * (along - at).abs())
+                    .fold(clearance, f64::min);
+                objective.samples.push(Sample {
+                    first,
+                    point,
+                    moves,
+                    length: 0.5 * ahead,
+                    per_gap: gap.recip(),
+                });
             }
         }
         for &pin in &spline.pins {
@@ -158,9 +178,9 @@ impl<'a> Objective<'a> {
 
     /// The share of the preferred gap that is left at `point`, and its gradient.
     #[inline]
-    fn share(&self, point: Point) -> (f64, Vector) {
+    fn share(&self, sample: &Sample, point: Point) -> (f64, Vector) {
         let (distance, gradient) = self.disc.world().field().interpolate(point);
-        let per_gap = self.clearance.recip();
+        let per_gap = sample.per_gap;
         ((distance - self.disc.radius()) * per_gap, gradient * per_gap)
     }
 
@@ -175,7 +195,7 @@ impl<'a> Objective<'a> {
         let has_costs = self.disc.world().has_costs();
         for sample in &self.samples {
             let point = sample.at(offsets);
-            let (share, rise) = self.share(point);
+            let (share, rise) = self.share(sample, point);
             if share >= 1.0 && !has_costs {
                 continue;
             }
@@ -210,7 +230,7 @@ impl<'a> Objective<'a> {
         let mut hessian = self.hessian.clone();
         let (floor, reach) = (tune("PFLOOR", 0.4), tune("PREACH", 1.0));
         for sample in &self.samples {
-            let (share, rise) = self.share(sample.at(offsets));
+            let (share, rise) = self.share(sample, sample.at(offsets));
             if share < reach {
                 let bend = inverse_distance(share.max(floor))[2];
                 let weight = sample.length * self.weights.obstacle * bend;

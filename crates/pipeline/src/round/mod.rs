@@ -92,6 +92,20 @@ impl Engine for Round {
         }
     }
 
+    fn shift(&mut self, world: &World, shift: [isize; 2]) {
+        let metric = self.metric(world);
+        if let Some(tiles) = self.tiles.get_mut() {
+            tiles.shift(&metric, shift);
+        }
+        if let Some((lattice, _)) = &mut self.cells {
+            *lattice = Cells::new(&metric);
+        }
+    }
+
+    fn cost(&self, world: &World, path: &[Pose]) -> f64 {
+        self.metric(world).estimate(&positions(path))
+    }
+
     fn judge(&self, world: &World, path: &[Pose]) -> Clearance {
         Disc::new(world, self.radius).polyline_clearance(&positions(path))
     }

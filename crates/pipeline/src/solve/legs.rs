@@ -9,7 +9,7 @@ use crate::{End, GoalHeading, PlanError, Target};
 
 impl Route {
     /// Continues with `leg`, which begins where the route ends.
-    fn append(&mut self, leg: &[Pose]) {
+    pub(super) fn append(&mut self, leg: &[Pose]) {
         self.poses.pop();
         self.poses.extend(leg);
     }
@@ -40,7 +40,7 @@ impl Solver<'_> {
         Ok(route)
     }
 
-    fn search(
+    pub(super) fn search(
         &mut self,
         from: Target,
         to: Target,

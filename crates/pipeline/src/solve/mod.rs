@@ -3,6 +3,7 @@
 mod certify;
 mod ends;
 mod legs;
+mod replan;
 
 use std::time::Instant;
 
@@ -79,10 +80,13 @@ impl<'a> Solver<'a> {
         let stop = || self.run.deadline.has_passed();
         let spacing = self.settings.spacing_in_cells(self.world.frame().resolution());
         let mut cut_short = self.run.cut_short;
-        if !self.settings.smooth && source == Source::Searched {
+        if !self.settings.smooth && source != Source::Given {
             prove(route.clone());
             cut_short |= stop();
-        } else if stop() || !self.engine.smooth(self.world, route, source, &stop, &mut prove) {
+        } else if source == Source::Kept
+            || stop()
+            || !self.engine.smooth(self.world, route, source, &stop, &mut prove)
+        {
             cut_short |= stop();
             prove(self.engine.subdivide(route, spacing));
         }
@@ -104,6 +108,7 @@ impl<'a> Solver<'a> {
                 .then(|| length(&self.escape) * frame.resolution()),
             cut_short,
             stops: robot.outline().map_or_else(Vec::new, |_| stops::find(&path, robot.drive())),
+            kept: source == Source::Kept,
             searched: route.poses.iter().map(|&pose| frame.pose_to_world(pose)).collect(),
             expanded: expanded.collect(),
             work: Work {

@@ -1,6 +1,6 @@
 //! Joining the pieces that touch.
 
-use clearway_map::{Cell, Point, Window};
+use clearway_map::{Cell, Point};
 
 use super::block::{SIDE, Tile};
 use super::piece::span_bits;
@@ -18,7 +18,7 @@ struct Contact {
 
 impl Tiles {
     /// Finds the links of every node in `blocks` anew.
-    pub(super) fn relink(&mut self, metric: &Metric<'_>, blocks: &Window) {
+    pub(super) fn relink(&mut self, metric: &Metric<'_>, blocks: &[Cell]) {
         let found = for_blocks(blocks, |at| {
             let contacts = self.contacts(metric, at);
             contacts
@@ -28,7 +28,7 @@ impl Tiles {
         });
         let first_new = self.links.len();
         self.links.reserve(found.iter().map(Vec::len).sum());
-        for (at, links) in blocks.cells().zip(&found) {
+        for (at, links) in blocks.iter().zip(&found) {
             let mut links = links.iter().peekable();
             for node in self.blocks[[at.row, at.col]].nodes.clone() {
                 let first = self.links.len() as u32;

@@ -52,6 +52,9 @@ pub struct Tiles {
 }
 
 impl Tiles {
+    /// See [`shift`](Self::shift).
+    pub const SHIFT_STEP: usize = block::SIDE;
+
     /// Prepares for searches under `metric`.
     pub fn new(metric: &Metric<'_>) -> Self {
         let lattice = Lattice::new(&metric.guarded, Placement::suiting(&metric.guarded));
@@ -66,7 +69,10 @@ impl Tiles {
             links: Vec::new(),
             link_allowance: 0,
         };
-        tiles.rebuild(metric, &all);
+        tiles.rebuild(
+            metric,
+            &[Window::whole(tiles.lattice.fits().cols(), tiles.lattice.fits().rows())],
+        );
         tiles.link_allowance = 2 * tiles.links.len() + 100_000;
         tiles
     }
@@ -75,16 +81,30 @@ impl Tiles {
     /// fresh build.
     pub fn refresh(&mut self, metric: &Metric<'_>, cells: &Window) {
         self.lattice.refresh(&metric.guarded, cells);
-        let reach =
-            metric.disc.world().field().reach().max(metric.disc.radius()) as usize + block::MARGIN;
         let (cols, rows) = (self.lattice.fits().cols(), self.lattice.fits().rows());
-        self.rebuild(
-            metric,
-            &cells.grown(reach.min(cols + rows) + 2, cols, rows).coarsened(block::SIDE),
-        );
-        if self.links.len() > self.link_allowance {
-            self.compact();
+        self.rebuild(metric, &[cells.grown(influence(metric), cols, rows)]);
+        self.compact_if_wasteful();
+    }
+
+    /// Takes in a [shift](clearway_esdf::World::shift) of the metric's world. Tiles away from the
+    /// edges are kept if it is by multiples of [`SHIFT_STEP`](Self::SHIFT_STEP).
+    pub fn shift(&mut self, metric: &Metric<'_>, shift: [isize; 2]) {
+        let step = Self::SHIFT_STEP as isize;
+        if shift.iter().any(|by| by % step != 0) {
+            *self = Self::new(metric);
+            return;
         }
+        self.lattice = Lattice::new(&metric.guarded, Placement::suiting(&metric.guarded));
+        self.blocks =
+            clearway_map::shifted(self.blocks.view(), shift.map(|by| by / step), Block::default());
+        for (node, square) in self.nodes.iter_mut().zip(&mut self.squares) {
+            node.point -= Point::from(shift.map(|by| by as f64)).coords;
+            square.col = square.col.wrapping_sub(shift[0] as u32);
+            square.row = square.row.wrapping_sub(shift[1] as u32);
+        }
+        let (cols, rows) = (self.lattice.fits().cols(), self.lattice.fits().rows());
+        self.rebuild(metric, &Window::rims(shift, influence(metric), cols, rows));
+        self.compact_if_wasteful();
     }
 
     /// The points at which the disc fits.
@@ -116,9 +136,21 @@ impl Tiles {
         &self.links[start as usize..end as usize]
     }
 
-    fn rebuild(&mut self, metric: &Metric<'_>, blocks: &Window) {
-        let cut = for_blocks(blocks, |at| Block::cut(metric, &self.lattice, at));
-        for (at, (mut block, pieces)) in blocks.cells().zip(cut) {
+    /// Cuts and links anew the blocks that hold a point of `changed`.
+    fn rebuild(&mut self, metric: &Metric<'_>, changed: &[Window]) {
+        let (rows, cols) = self.blocks.dim();
+        let blocks_within = |by: usize| {
+            let windows = changed.iter().filter(|window| window.cells().next().is_some());
+            let mut blocks: Vec<Cell> = windows
+                .flat_map(|window| window.coarsened(block::SIDE).grown(by, cols, rows).cells())
+                .collect();
+            blocks.sort_unstable_by_key(|at| (at.row, at.col));
+            blocks.dedup();
+            blocks
+        };
+        let blocks = blocks_within(0);
+        let cut = for_blocks(&blocks, |at| Block::cut(metric, &self.lattice, at));
+        for (at, (mut block, pieces)) in blocks.iter().zip(cut) {
             let first = self.nodes.len() as NodeId;
             block.nodes = first..first + pieces.len() as NodeId;
             self.blocks[[at.row, at.col]] = block;
@@ -127,7 +159,7 @@ impl Tiles {
                 self.squares.push(tile);
             }
         }
-        self.relink(metric, &blocks.grown(1, self.blocks.ncols(), self.blocks.nrows()));
+        self.relink(metric, &blocks_within(1));
         self.label_components();
     }
 
@@ -154,7 +186,10 @@ impl Tiles {
     }
 
     /// Drops the nodes and links that edits have replaced.
-    fn compact(&mut self) {
+    fn compact_if_wasteful(&mut self) {
+        if self.links.len() <= self.link_allowance {
+            return;
+        }
         let live: Vec<NodeId> = self.blocks.iter().flat_map(|block| block.nodes.clone()).collect();
         let mut renamed = vec![0; self.nodes.len()];
         for (new, &old) in live.iter().enumerate() {
@@ -172,8 +207,8 @@ impl Tiles {
         });
         self.nodes = nodes.collect();
         self.squares = live.iter().map(|&old| self.squares[old as usize]).collect();
-        for block in self.blocks.iter_mut().filter(|block| !block.nodes.is_empty()) {
-            let first = renamed[block.nodes.start as usize];
+        for block in &mut self.blocks {
+            let first = block.nodes.clone().next().map_or(0, |old| renamed[old as usize]);
             block.nodes = first..first + block.nodes.len() as NodeId;
         }
         self.link_allowance = 2 * links.len() + 100_000;
@@ -182,12 +217,18 @@ impl Tiles {
     }
 }
 
-/// The result of `job` for each of `blocks`, row by row.
-fn for_blocks<T: Send>(blocks: &Window, job: impl Fn(Cell) -> T + Sync + Send) -> Vec<T> {
-    let cells: Vec<Cell> = blocks.cells().collect();
-    if cells.len() < PARALLEL_BLOCKS {
-        cells.into_iter().map(job).collect()
+/// How many cells from a change of the map the tiles can change.
+fn influence(metric: &Metric<'_>) -> usize {
+    metric.disc.world().field().reach().max(metric.disc.radius() + block::MARGIN as f64).min(1e7)
+        as usize
+        + 3
+}
+
+/// The result of `job` for each of `blocks`.
+fn for_blocks<T: Send>(blocks: &[Cell], job: impl Fn(Cell) -> T + Sync + Send) -> Vec<T> {
+    if blocks.len() < PARALLEL_BLOCKS {
+        blocks.iter().copied().map(job).collect()
     } else {
-        cells.into_par_iter().map(job).collect()
+        blocks.par_iter().copied().map(job).collect()
     }
 }

@@ -49,7 +49,13 @@ impl Tiles {
             return metric.disc.sees(start, goal).then(straight).ok_or(Failure::NoPath);
         };
 
-        let mut graph = TileGraph { tiles: self, metric, ends, greed: request.greed };
+        let mut graph = TileGraph {
+            tiles: self,
+            metric,
+            ends,
+            greed: request.greed,
+            longest: super::block::tune("LMAX", 1e9),
+        };
         let nodes =
             scratch.search(&mut graph, ends[0].node, request.options(ParentRule::LazyRequeued))?;
         let expanded = scratch.expanded().iter().map(|&node| graph.point(node)).collect();
@@ -121,6 +127,7 @@ struct TileGraph<'a> {
     metric: &'a Metric<'a>,
     ends: [Stop; 2],
     greed: f64,
+    longest: f64,
 }
 
 impl TileGraph<'_> {
@@ -163,6 +170,10 @@ impl Graph for TileGraph<'_> {
     #[inline]
     fn least_cost(&self, from: NodeId, to: NodeId) -> f64 {
         (self.point(to) - self.point(from)).norm()
+    }
+
+    fn longest_sight(&self) -> f64 {
+        self.longest
     }
 
     #[inline]
