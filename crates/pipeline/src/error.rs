@@ -25,7 +25,11 @@ pub enum SetupError {
 }
 
 impl SetupError {
-    pub(crate) fn check_range(
+    /// Checks a number where it enters.
+    ///
+    /// # Errors
+    /// If `value` is NaN or outside `range`.
+    pub fn check_range(
         name: &'static str,
         value: f64,
         range: RangeInclusive<f64>,

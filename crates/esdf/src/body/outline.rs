@@ -109,8 +109,9 @@ impl Outline {
         self.corners.iter().fold((first, first), |(low, high), p| (low.inf(p), high.sup(p)))
     }
 
+    /// The ends of each edge, anticlockwise.
     #[inline]
-    pub(crate) fn edges(&self) -> impl Iterator<Item = (Point, Point)> {
+    pub fn edges(&self) -> impl Iterator<Item = (Point, Point)> {
         let ends = self.corners[1..].iter().chain(&self.corners[..1]);
         self.corners.iter().copied().zip(ends.copied())
     }

@@ -1,0 +1,67 @@
+//! Nav2's speed masks.
+
+use clearway::{Map, Point, SetupError};
+
+/// What the limits of a [`SpeedMask`] count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SpeedUnit {
+    /// Hundredths of the robot's top speed: Nav2's filter type 1.
+    Percent,
+    /// Metres a second: Nav2's filter type 2.
+    MetresPerSecond,
+}
+
+/// Zones with a speed limit of `base + multiplier * value`, where `value` is the mask's occupancy
+/// under the robot's origin. A value of 0, an unknown cell and all outside the mask have no limit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SpeedMask {
+    mask: Map,
+    unit: SpeedUnit,
+    base: f64,
+    multiplier: f64,
+}
+
+impl SpeedMask {
+    /// The mask has its own size, resolution and origin.
+    ///
+    /// # Errors
+    /// If `base` or `multiplier` is not a number within a million of 0.
+    pub fn new(mask: Map, unit: SpeedUnit, base: f64, multiplier: f64) -> Result<Self, SetupError> {
+        SetupError::check_range("the speed mask's base", base, -1e6..=1e6)?;
+        SetupError::check_range("the speed mask's multiplier", multiplier, -1e6..=1e6)?;
+        Ok(Self { mask, unit, base, multiplier })
+    }
+
+    /// The speed allowed at `point` to a robot whose top speed is `top`.
+    pub fn limit_at(&self, point: Point, top: f64) -> f64 {
+        let scale = if self.unit == SpeedUnit::Percent { 0.01 * top } else { 1.0 };
+        let value = self.mask.occupancy_at(point).filter(|&value| value > 0);
+        value.map_or(top, |value| {
+            ((self.base + self.multiplier * f64::from(value)) * scale).clamp(0.0, top)
+        })
+    }
+
+    /// Cuts a segment where its limit changes: how far along each piece ends, and its limit.
+    pub(crate) fn pieces(&self, a: Point, b: Point, top: f64) -> Vec<(f64, f64)> {
+        let frame = self.mask.frame();
+        let (from, to) = (frame.to_grid(a), frame.to_grid(b));
+        let crossings = |from: f64, to: f64, lines: usize| {
+            let (first, last) = (from.min(to).ceil() as usize, from.max(to) as usize);
+            (first..=last.min(lines)).map(move |line| (line as f64 - from) / (to - from))
+        };
+        let mut cuts: Vec<f64> = crossings(from.x, to.x, frame.cols())
+            .chain(crossings(from.y, to.y, frame.rows()))
+            .filter(|cut| (1e-9..1.0 - 1e-9).contains(cut))
+            .chain([0.0, 1.0])
+            .collect();
+        cuts.sort_by(f64::total_cmp);
+        cuts.dedup_by(|next, kept| *next - *kept < 1e-10);
+        let mut pieces: Vec<(f64, f64)> = Vec::new();
+        for pair in cuts.windows(2) {
+            let limit = self.limit_at(a + (b - a) * pair[0].midpoint(pair[1]), top);
+            pieces.pop_if(|last| last.1 == limit);
+            pieces.push((pair[1], limit));
+        }
+        pieces
+    }
+}

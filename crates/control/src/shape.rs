@@ -1,0 +1,104 @@
+//! The robot's body, as the controller measures it.
+
+use clearway::{Drive, Planner, Point, Pose, Robot};
+use clearway_esdf::{Body, BodyField, Disc, Obstacles, Stance};
+
+use crate::probes;
+
+/// The distance to movers is sampled this many metres out from an outline.
+const MOVER_REACH: f64 = 2.0;
+
+pub(crate) fn is_round(planner: &Planner) -> bool {
+    planner.robot().outline().is_none()
+}
+
+pub(crate) fn is_omni(planner: &Planner) -> bool {
+    planner.robot().drive() == Drive::Omni
+}
+
+/// What is prepared once for a robot and a resolution.
+#[derive(Clone, Debug)]
+pub(crate) struct Shape {
+    robot: Robot,
+    resolution: f64,
+    /// Discs within the body that stand for it in rollouts: x, y and radius.
+    pub probes: Vec<[f32; 3]>,
+    /// The distance to a polygon's outline, in metres.
+    pub field: Option<BodyField>,
+    in_cells: Option<clearway_esdf::Shape>,
+}
+
+impl Shape {
+    pub fn of(planner: &Planner) -> Self {
+        let (robot, resolution) = (planner.robot().clone(), planner.map().frame().resolution());
+        let outline = robot.outline();
+        // The field cannot tell a point beside a wall from one within it.
+        let disc = || vec![[0.0, 0.0, robot.bounding_radius().max(0.3 * resolution) as f32]];
+        Self {
+            probes: outline.map_or_else(disc, |outline| probes::within(outline, 0.25 * resolution)),
+            field: outline.map(|outline| BodyField::new(outline, 0.05, MOVER_REACH)),
+            in_cells: outline
+                .map(|outline| clearway_esdf::Shape::new(outline.scaled(resolution.recip()), 8.0)),
+            robot,
+            resolution,
+        }
+    }
+
+    pub fn is_of(&self, planner: &Planner) -> bool {
+        self.robot == *planner.robot() && self.resolution == planner.map().frame().resolution()
+    }
+
+    /// How far a turn of a radian can move the body's edge outwards.
+    pub fn swing(&self) -> f64 {
+        self.robot.outline().map_or(0.0, |_| self.robot.bounding_radius())
+    }
+
+    /// Whether the motion through `poses` is proved to keep `extra` metres beyond the margin.
+    pub fn is_clear(&self, planner: &Planner, poses: &[Pose], extra: f64) -> bool {
+        let (world, margin) =
+            (planner.world(), (planner.settings().margin + extra) / self.resolution);
+        let on_grid = poses.iter().map(|&pose| world.frame().pose_to_grid(pose));
+        if let Some(shape) = &self.in_cells {
+            let (body, poses) = (Body::new(world, shape, margin), on_grid.collect::<Vec<_>>());
+            body.pose_is_clear(poses[0])
+                && poses.windows(2).all(|pair| body.motion_is_clear(pair[0], pair[1]))
+        } else {
+            let disc = Disc::new(world, self.robot.bounding_radius() / self.resolution + margin);
+            disc.polyline_is_clear(&on_grid.map(|pose| pose.position()).collect::<Vec<_>>())
+        }
+    }
+
+    /// How many metres the robot at `pose` is too close to an obstacle, or within one.
+    pub fn intrusion(&self, planner: &Planner, pose: Pose) -> f64 {
+        let (world, settings) = (planner.world(), planner.settings());
+        let (pose, obstacles) = (world.frame().pose_to_grid(pose), world.field().obstacles());
+        let (origin, margin) = (pose.position(), settings.margin / self.resolution);
+        if !world.frame().covers(origin) {
+            return f64::INFINITY;
+        }
+        let deepest = (settings.escape_depth / self.resolution).min(64.0) + 1.0;
+        let depth =
+            |obstacles: &Obstacles, point| obstacles.depth(point, deepest).unwrap_or(f64::INFINITY);
+        let distance = if let Some(shape) = &self.in_cells {
+            let (body, stance) = (Body::new(world, shape, 0.0), Stance::from(pose));
+            let apart = body.distance(pose, margin + 1.0);
+            let tips =
+                shape.outline().corners().iter().map(|&tip| -depth(obstacles, stance.to_grid(tip)));
+            if apart > 0.0 { apart } else { tips.fold(body.gap(pose, 0.0).distance, f64::min) }
+        } else {
+            let radius = self.robot.bounding_radius() / self.resolution;
+            let nearest = obstacles.nearest(origin, origin, radius + margin + 1.0);
+            nearest.map_or(margin, |nearest| nearest.distance - radius - depth(obstacles, origin))
+        };
+        let closed = world.origin_field().map_or(0.0, |field| depth(field.obstacles(), origin));
+        (margin - distance).max(closed) * self.resolution
+    }
+}
+
+/// The exact distance from a robot at `pose` to `point`, which is negative within it.
+pub fn distance_to_body(robot: &Robot, pose: Pose, point: Point) -> f64 {
+    match robot.outline() {
+        Some(outline) => outline.signed_distance(Stance::from(pose).to_body(point)),
+        None => (point - pose.position()).norm() - robot.bounding_radius(),
+    }
+}
