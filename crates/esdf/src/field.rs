@@ -93,7 +93,7 @@ impl Field {
     }
 
     /// A smooth estimate of the distance and its exact gradient, for optimisers. It proves nothing.
-    #[inline]
+    #[inline(always)]
     pub fn interpolate(&self, point: Point) -> (f64, Vector) {
         // The offset keeps the gradient finite on an obstacle's edge.
         const OFFSET: f64 = 0.01;
@@ -163,7 +163,7 @@ impl Field {
 
 /// The bilinear interpolation of values at integer points, its gradient, and the fractions of the
 /// way across the square in which `point`, moved onto the grid, lies.
-#[inline]
+#[inline(always)]
 pub(crate) fn bilinear<T: Copy + Into<f64>>(
     values: &Array2<T>,
     point: Point,

@@ -5,10 +5,11 @@ use clearway_map::{Point, Vector};
 
 use crate::banded::{Banded, Cholesky};
 use crate::spline::Spline;
-use crate::tune;
 
 /// A sample depends on four controls.
 const WIDTH: usize = 4;
+/// How fast the preferred gap grows along the path from that of an end.
+const GAP_RAMP: f64 = 0.12;
 /// How firmly the curve is drawn to a pin, in cost per square cell.
 const PIN_STIFFNESS: f64 = 50.0;
 
@@ -30,7 +31,7 @@ pub struct Weights {
 
 impl Default for Weights {
     fn default() -> Self {
-        Self { fidelity: 0.01, obstacle: 2.0, curvature: 0.5, cost: 2.0 }
+        Self { fidelity: 0.01, obstacle: 2.0, curvature: 0.4, cost: 2.0 }
     }
 }
 
@@ -95,13 +96,8 @@ impl<'a> Objective<'a> {
             samples: Vec::with_capacity(2 * controls.len()),
         };
         // An end that is close to an obstacle is left gently, not by a hook.
-        let ramp = tune("RAMP", 0.3);
         let ends = [controls[1], controls[controls.len() - 2]].map(|end| {
-            (
-                end.distance,
-                (disc.world().field().interpolate(end.point).0 - disc.radius()).max(1.0)
-                    * tune("ENDK", 1.0),
-            )
+            (end.distance, (disc.world().field().interpolate(end.point).0 - disc.radius()).max(1.0))
         });
         for (first, span) in controls.windows(WIDTH).enumerate() {
             let [before, from, to] = [span[0], span[1], span[2]];
@@ -137,7 +133,7 @@ impl<'a> Objective<'a> {
                 let along = from.distance + t * ahead;
                 let gap = ends
                     .iter()
-                    .map(|(at, gap)| gap + ramp * (along - at).abs())
+                    .map(|(at, gap)| gap + GAP_RAMP * (along - at).abs())
                     .fold(clearance, f64::min);
                 objective.samples.push(Sample {
                     first,
@@ -177,7 +173,7 @@ impl<'a> Objective<'a> {
     }
 
     /// The share of the preferred gap that is left at `point`, and its gradient.
-    #[inline]
+    #[inline(always)]
     fn share(&self, sample: &Sample, point: Point) -> (f64, Vector) {
         let (distance, gradient) = self.disc.world().field().interpolate(point);
         let per_gap = sample.per_gap;
@@ -225,14 +221,43 @@ impl<'a> Objective<'a> {
         (cost / TAPS.len() as f64, rise / TAPS.len() as f64)
     }
 
+    /// The offsets, of at most `longest` cells, that minimise a model with springs in place of the
+    /// inverse distance. A taut path begins at that term's pole, where true steps are tiny.
+    pub(crate) fn first_guess(&self, longest: f64) -> Vec<f64> {
+        let (mut hessian, mut step) = (self.hessian.clone(), self.linear.clone());
+        let field = self.disc.world().field();
+        for sample in &self.samples {
+            let point = sample.point;
+            let (share, rise) = self.share(sample, point);
+            if share < 1.0 {
+                // In a passage, the gap grows only as far as its middle.
+                let ahead =
+                    rise * ((1.0 - share) / rise.norm_squared().max(0.25 * sample.per_gap.powi(2)));
+                let beyond =
+                    (field.interpolate(point + ahead).0 - self.disc.radius()) * sample.per_gap;
+                let room = (0.5 * (1.0 + beyond)).max(share).min(1.0);
+                let weight =
+                    sample.length * self.weights.obstacle / (0.4 * room.max(0.0) + 0.02).powi(2);
+                let moves = sample.moves.map(|part| part.dot(&rise));
+                hessian.add_outer(sample.first, weight, moves);
+                for (slope, part) in step[sample.first..].iter_mut().zip(moves) {
+                    *slope += weight * (share - room) * part;
+                }
+            }
+        }
+        let factor = hessian.factor();
+        factor.solve_lower(&mut step);
+        factor.solve_upper(&mut step);
+        step.into_iter().map(|slope| (-slope).clamp(-longest, longest)).collect()
+    }
+
     /// The factor of the Hessian that is expected once the curve has moved off the obstacles.
     pub(crate) fn preconditioner(&self, offsets: &[f64]) -> Cholesky<WIDTH> {
         let mut hessian = self.hessian.clone();
-        let (floor, reach) = (tune("PFLOOR", 0.4), tune("PREACH", 1.0));
         for sample in &self.samples {
             let (share, rise) = self.share(sample, sample.at(offsets));
-            if share < reach {
-                let bend = inverse_distance(share.max(floor))[2];
+            if share < 1.0 {
+                let bend = inverse_distance(share.max(0.15))[2];
                 let weight = sample.length * self.weights.obstacle * bend;
                 hessian.add_outer(sample.first, weight, sample.moves.map(|part| part.dot(&rise)));
             }

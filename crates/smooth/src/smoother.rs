@@ -8,7 +8,6 @@ use crate::guide::Guide;
 use crate::lbfgs::{Limits, minimise};
 use crate::objective::{Objective, Weights};
 use crate::spline::Spline;
-use crate::tune;
 
 /// How much further each round of mending draws a faulty stretch towards the input.
 const MENDING: [f64; 8] = [0.3, 0.3, 0.5, 1.0, 1.0, 1.0, 1.0, 1.0];
@@ -137,21 +136,21 @@ impl Smoother<'_> {
 
     fn optimised(&self, guide: &Guide<'_>, stations: &[f64], stop: &dyn Fn() -> bool) -> Spline {
         let (world, unit) = (self.disc.world(), self.unit());
-        let (shortest, growth) = (tune("SPAN", 0.4) * unit, tune("GROW", 0.7));
+        let shortest = 0.5 * unit;
         // Soft costs can lie anywhere, not only near obstacles.
-        let longest = if world.has_costs() { shortest } else { tune("LONG", 2.0) * unit };
+        let longest = if world.has_costs() { shortest } else { 2.0 * unit };
         let mut spline = Spline::along(guide, stations, |point| {
             let gap = f64::from(world.field().nearest_corner(point).1).sqrt() - self.disc.radius();
-            (shortest + growth * gap.max(0.0)).min(longest)
+            (shortest + 0.7 * gap.max(0.0)).min(longest)
         });
         let clearance =
             self.clearance.min(world.field().reach() - self.disc.radius() - 1.0).max(1.0);
         let objective = Objective::new(self.disc, &spline, self.weights, clearance, unit);
-        let start = vec![0.0; spline.controls.len()];
+        let start = objective.first_guess(0.4 * unit);
         let limits = Limits {
             iterations: self.iterations,
-            tolerance: tune("TOL", 1e-4) * (stations[stations.len() - 1] - stations[0]),
-            first_step: tune("FIRST", 0.15) * unit,
+            tolerance: 5e-4 * (stations[stations.len() - 1] - stations[0]),
+            first_step: 0.15 * unit,
             stop,
         };
         let evaluate =

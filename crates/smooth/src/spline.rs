@@ -59,8 +59,7 @@ impl Spline {
         controls[end] = control(stations[stations.len() - 1]);
         controls.push(controls[end]);
         for index in 2..end {
-            let reach =
-                if index > 2 && index + 1 < end { crate::tune("NR", 2.0) as usize } else { 1 };
+            let reach = if index > 2 && index + 1 < end { 2 } else { 1 };
             let unit = |from: usize, to: usize| {
                 (controls[to].point - controls[from].point).try_normalize(1e-12).unwrap_or_default()
             };

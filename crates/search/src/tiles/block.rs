@@ -60,18 +60,12 @@ impl Block {
             Some(row) if row < fits.rows() => fits.word_from(corner.col - MARGIN, row),
             _ => 0,
         });
-        // Finer tiles than the robot and its preferred gap do not make for better routes.
-        let scale = metric.disc.radius() + metric.clearance;
-        let finest = tune(
-            "FINE",
-            if scale < 2.0 {
-                3.0
-            } else if scale < 9.0 {
-                6.0
-            } else {
-                12.0
-            },
-        ) as usize;
+        // Tiles finer than the robot and its preferred gap do not make for better routes.
+        let finest = match metric.disc.radius() + metric.clearance {
+            ..2.0 => 2,
+            ..9.0 => 6,
+            _ => 12,
+        };
         let mut cutter = Cutter {
             metric,
             lattice,
@@ -91,15 +85,6 @@ impl Block {
         let label = self.labels.get(cell.row % SIDE * SIDE + cell.col % SIDE);
         self.nodes.start + label.map_or(0, |&label| label.into())
     }
-}
-
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    static VARS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    VARS.iter().find(|v| v.0 == name).map_or(default, |v| v.1)
 }
 
 /// Columns and rows count from the outer corner of the block's margin.
@@ -134,23 +119,30 @@ impl Cutter<'_> {
         }
         let corner = self.cell(col, row);
         let tile = Tile { col: corner.col as u32, row: corner.row as u32, side: side as u32 };
-        if side > self.finest && (self.has_corner(col, row, side) || self.costs_vary(tile)) {
-            let half = side / 2;
-            for (right, up) in [(0, 0), (half, 0), (0, half), (half, half)] {
-                self.cut(col + right, row + up, half);
+        // A tiny robot's routes turn on lattice points, which then stand for their pieces best.
+        let hugs = self.metric.is_length() && self.finest < 6;
+        let has_corner = (hugs || side > self.finest) && self.has_corner(col, row, side);
+        let may_split =
+            || side == SIDE || (side > self.finest && self.is_cluttered(col, row, side));
+        if (has_corner && may_split()) || (side > self.finest.max(6) && self.costs_vary(tile)) {
+            let part = if side == 6 { 2 } else { side / 2 };
+            for at in Window::whole(side / part, side / part).cells() {
+                self.cut(col + at.col * part, row + at.row * part, part);
             }
             return;
         }
         let mut open = self.square(col, row, side);
         while let Some(shape) = Shape::take_from(&mut open[..side]) {
             self.label(&shape, row);
-            self.pieces.push(Piece { point: self.stand_in(&shape, row), tile });
+            let point = (hugs && has_corner).then(|| self.turning_point(&shape, row)).flatten();
+            self.pieces
+                .push(Piece { point: point.unwrap_or_else(|| self.stand_in(&shape, row)), tile });
         }
     }
 
     /// Whether a route may have to turn in or beside the tile.
     fn has_corner(&self, col: usize, row: usize, side: usize) -> bool {
-        let rim = tune("RIM", (self.finest / 6).max(1) as f64) as usize;
+        let rim = (side / 6).clamp(1, if self.finest < 12 { 2 } else { 3 });
         let margin = (side / 8 + 2 * rim).min(MARGIN);
         let (mask, wider) = (span_bits(col..col + side), side + 2 * margin);
         let mut open = self.square(col - margin, row - margin, wider);
@@ -163,6 +155,16 @@ impl Cutter<'_> {
             |shape: &Shape| shape.words[margin..margin + side].iter().any(|word| word & mask != 0);
         std::iter::from_fn(|| Shape::take_from(&mut open[..wider]))
             .any(|shape| is_in_tile(&shape) && !shape.is_nearly_convex(rim))
+    }
+
+    /// Whether routes have several ways through the tile, which a single node would confuse.
+    fn is_cluttered(&self, col: usize, row: usize, side: usize) -> bool {
+        let (margin, obstacles) = if side > 6 { (MARGIN, 2) } else { (4, 3) };
+        let wider = side + 2 * margin;
+        let mut closed = self
+            .square(col - margin, row - margin, wider)
+            .map(|word| !word & span_bits(col - margin..col - margin + wider));
+        std::iter::from_fn(|| Shape::take_from(&mut closed[..wider])).nth(obstacles - 1).is_some()
     }
 
     fn costs_vary(&self, tile: Tile) -> bool {
@@ -197,6 +199,23 @@ impl Cutter<'_> {
                 labels[run].fill(self.pieces.len() as u16);
             }
         }
+    }
+
+    /// The piece's point, nearest to its middle, that a shortest route can turn on: one that has a
+    /// closed point across a corner, and open ones on both sides of that.
+    fn turning_point(&self, shape: &Shape, bottom: usize) -> Option<Point> {
+        let (middle_col, middle_row) = shape.middle();
+        let candidates = shape.rows.clone().filter_map(|row| {
+            let own = self.open[bottom + row];
+            let corners = |other: u64| other & ((own & !other) << 1 | (own & !other) >> 1);
+            let turning = shape.words[row]
+                & (corners(self.open[bottom + row - 1]) | corners(self.open[bottom + row + 1]));
+            (turning != 0).then(|| (super::piece::nearest_bit(turning, middle_col), row))
+        });
+        let (col, row) = candidates.min_by_key(|(col, row)| {
+            col.abs_diff(middle_col).pow(2) + row.abs_diff(middle_row).pow(2)
+        })?;
+        Some(self.lattice.point(self.cell(col, bottom + row)))
     }
 
     /// The piece's middle, moved within it for as long as travel gets cheaper.

@@ -1,7 +1,7 @@
 //! The free space as a small graph: the connected pieces of square tiles.
 //!
-//! The lattice is cut into blocks, and a block is quartered until the free space round each tile is
-//! nearly convex. So tiles are small where routes turn and large elsewhere. Two pieces are joined
+//! The lattice is cut into blocks, and a block is cut further where routes turn in it, the more finely
+//! the more obstacles are near. So tiles are small in clutter and large elsewhere. Two pieces are joined
 //! where they touch, which keeps the lattice's connectivity exactly.
 
 mod block;

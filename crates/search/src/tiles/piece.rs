@@ -84,13 +84,15 @@ impl Shape {
             col_sum += ones * (word.trailing_zeros() + word.ilog2()) as usize;
         }
         let (col, row) = ((col_sum + count) / (2 * count), (2 * row_sum + count) / (2 * count));
-        let word = self.words[row];
-        let (right, left) = (
-            (word >> col).trailing_zeros() as usize,
-            (word << (63 - col)).leading_zeros() as usize,
-        );
-        (if right <= left { col + right } else { col - left }, row)
+        (nearest_bit(self.words[row], col), row)
     }
+}
+
+/// The set bit of `word`, which must have one, that is nearest to bit `col`.
+pub(super) fn nearest_bit(word: u64, col: usize) -> usize {
+    let (right, left) =
+        ((word >> col).trailing_zeros() as usize, (word << (63 - col)).leading_zeros() as usize);
+    if right <= left { col + right } else { col - left }
 }
 
 /// The greatest convex function below `value` of each word, rounded up.

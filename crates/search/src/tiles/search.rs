@@ -6,7 +6,14 @@ use super::Tiles;
 use crate::best_first::{Failure, Graph, NodeId, ParentRule, Scratch};
 use crate::cells::Area;
 use crate::route::entries;
-use crate::{Metric, Neighbours, Request, Route};
+use crate::{Metric, Neighbours, Request, Route, Weights};
+
+/// About how much longer a route through the pieces is than the same route pulled taut. The
+/// heuristic allows for it.
+const LOOSENESS: f64 = 1.02;
+/// Cells beyond which a line of sight is not extended: it would cost more than it tells, and
+/// tightening removes the extra corners.
+const LONGEST_SIGHT: f64 = 120.0;
 
 /// A point of a route, the lattice point that it sees, and the piece which that is in.
 #[derive(Clone, Copy)]
@@ -49,13 +56,7 @@ impl Tiles {
             return metric.disc.sees(start, goal).then(straight).ok_or(Failure::NoPath);
         };
 
-        let mut graph = TileGraph {
-            tiles: self,
-            metric,
-            ends,
-            greed: request.greed,
-            longest: super::block::tune("LMAX", 1e9),
-        };
+        let mut graph = TileGraph { tiles: self, metric, ends, greed: LOOSENESS * request.greed };
         let nodes =
             scratch.search(&mut graph, ends[0].node, request.options(ParentRule::LazyRequeued))?;
         let expanded = scratch.expanded().iter().map(|&node| graph.point(node)).collect();
@@ -113,8 +114,10 @@ impl Tiles {
         let area = Area { lattice: &self.lattice, window, neighbours: Neighbours::Eight };
         let local =
             Request { start: from.point, goal: to.point, greed: 1.5, record: false, ..*request };
+        // Risk is left to tightening; weighing it here would take most of a short query's time.
+        let plain = Metric::new(metric.disc, Weights::default());
         let mut points = area
-            .search(metric, ParentRule::Neighbour, [from.cell, to.cell], &local, scratch)?
+            .search(&plain, ParentRule::Neighbour, [from.cell, to.cell], &local, scratch)?
             .points;
         crate::cells::drop_straight_corners(&mut points);
         Ok(points)
@@ -127,7 +130,6 @@ struct TileGraph<'a> {
     metric: &'a Metric<'a>,
     ends: [Stop; 2],
     greed: f64,
-    longest: f64,
 }
 
 impl TileGraph<'_> {
@@ -173,7 +175,7 @@ impl Graph for TileGraph<'_> {
     }
 
     fn longest_sight(&self) -> f64 {
-        self.longest
+        LONGEST_SIGHT
     }
 
     #[inline]
