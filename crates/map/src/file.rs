@@ -5,7 +5,7 @@ mod picture;
 mod pixels;
 mod ros;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ndarray::Array2;
 
@@ -25,6 +25,11 @@ impl Map {
         }
         Ok(if has_extension(path, &["map"]) { movingai::read(path) } else { ros::read(path) }?)
     }
+}
+
+/// The image that a ROS map's YAML file names, if `path` is such a file.
+pub fn image_of(path: &Path) -> Option<PathBuf> {
+    (has_extension(path, &["yaml", "yml"]) && path.is_file()).then(|| ros::image_of(path))?
 }
 
 /// Free cells for a map of the size that a file claims. Pages are touched only as rows arrive.

@@ -33,6 +33,7 @@ impl Map {
     ///
     /// # Errors
     /// If a cell holds any other value, and as [`Frame::new`].
+    #[expect(clippy::needless_pass_by_value, reason = "a view is a reference already")]
     pub fn from_occupancy(
         occupancy: ArrayView2<'_, i8>,
         resolution: f64,

@@ -15,6 +15,7 @@ mod shift;
 pub mod text;
 
 pub use error::{FileError, MapError};
+pub use file::image_of;
 pub use frame::{Cell, Frame, Window};
 pub use grid::Map;
 pub use pose::{Point, Pose, Vector, wrap_angle};

@@ -41,10 +41,19 @@ pub fn read(path: &Path, limit: u64) -> Result<String, FileError> {
 /// # Errors
 /// If it cannot be read, or is not a `T`.
 pub fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
-    serde_saphyr::from_str(&read(path, MAX_SETTINGS_BYTES)?).map_err(|error| {
-        let problem = error.to_string();
-        FileError::new(path, problem.trim_start_matches("error: "))
-    })
+    // As lenient as ROS's own parser.
+    let options = serde_saphyr::options! {
+        duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
+        strict_indentation: false,
+        strict_booleans: true,
+    };
+    serde_saphyr::from_str_with_options(&read(path, MAX_SETTINGS_BYTES)?, options).map_err(
+        |error| {
+            let problem = error.to_string();
+            FileError::new(path, problem.trim_start_matches("error: "))
+        },
+    )
 }
 
 /// Whether the file's name ends in one of `extensions`, in any letter case.

@@ -12,8 +12,11 @@
 //!
 //! Units are metres, radians and seconds, in the map's frame.
 
+pub mod batch;
+mod config;
 mod engine;
 mod error;
+pub mod files;
 mod plan;
 mod planner;
 mod query;
@@ -26,7 +29,8 @@ mod stops;
 mod update;
 
 pub use clearway_esdf::{BodyField, Outline, SignedField, World};
-pub use clearway_map::{Cell, Frame, Map, MapError, Point, Pose, Vector, Window, cost};
+pub use clearway_map::{Cell, FileError, Frame, Map, MapError, Point, Pose, Vector, Window, cost};
+pub use config::{Config, Nav2Report};
 pub use error::{End, Obstruction, PlanError, SetupError};
 pub use plan::{Plan, Stages, Status, Verdict, Work};
 pub use planner::{Planner, Preparation};

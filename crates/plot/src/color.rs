@@ -18,4 +18,4 @@ pub const GOAL: Color = "#8e44ad";
 /// The tightest point, and collisions.
 pub const DANGER: Color = "#d62839";
 /// One for each planner in a comparison.
-pub const SERIES: [Color; 6] = [PATH, "#d55e00", START, "#cc79a7", SEARCHED, "#56b4e9"];
+pub const SERIES: [Color; 6] = [PATH, "#d55e00", START, "#cc79a7", "#332288", "#56b4e9"];

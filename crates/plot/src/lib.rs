@@ -24,11 +24,13 @@ pub mod color;
 mod picture;
 mod raster;
 mod scatter;
+mod scene;
 mod svg;
 mod view;
 
 pub use canvas::Canvas;
 pub use picture::{Format, Panel, Picture, PlotError};
 pub use scatter::{Scatter, Series};
+pub use scene::Scene;
 pub use svg::{Pen, escape};
 pub use view::View;

@@ -47,7 +47,7 @@ impl Pen {
 impl Display for Pen {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { color, width, opacity, fill_opacity, .. } = *self;
-        write!(f, r#"stroke="{color}" stroke-width="{width}" stroke-opacity="{opacity}""#)?;
+        write!(f, r#"stroke="{color}" stroke-width="{width:.2}" stroke-opacity="{opacity}""#)?;
         if self.dashed {
             write!(f, r#" stroke-dasharray="{:.1} {:.1}""#, width * 3.0, width * 2.5)?;
         }

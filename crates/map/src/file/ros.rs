@@ -27,6 +27,10 @@ pub(super) fn read(path: &Path) -> Result<Map, FileError> {
     Map::from_costs(costs, resolution, origin).map_err(|error| fault(error.to_string()))
 }
 
+pub(super) fn image_of(path: &Path) -> Option<PathBuf> {
+    Some(image_path(path, text::read_yaml::<Keys>(path).ok()?.text("image").ok()?))
+}
+
 /// Savers write absolute paths, which do not survive a copy to another machine.
 fn image_path(yaml: &Path, image: &str) -> PathBuf {
     let folder = yaml.parent().unwrap_or(Path::new(""));

@@ -1,0 +1,48 @@
+//! The commands, one to a file.
+
+mod batch;
+mod check;
+mod compare;
+mod info;
+mod plan;
+mod queries;
+mod settings;
+mod smooth;
+
+use std::process::ExitCode;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Plan one path
+    Plan(plan::Args),
+    /// Plan every query in a file
+    Batch(batch::Args),
+    /// Compare planners on a map with its queries, or on a folder of them
+    Compare(compare::Args),
+    /// Smooth a path from anywhere, and prove it clear
+    Smooth(smooth::Args),
+    /// Say whether a path is clear, by how much, and where it is tightest
+    Check(check::Args),
+    /// Describe a map, and draw it with axes to pick poses from
+    Info(info::Args),
+    /// Make seeded, solvable queries for a map
+    Queries(queries::Args),
+    /// Print the settings in full, as a file that --config reads
+    Settings(settings::Args),
+}
+
+impl Command {
+    /// An error is bad input.
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Plan(args) => args.run(),
+            Self::Batch(args) => args.run(),
+            Self::Compare(args) => args.run(),
+            Self::Smooth(args) => args.run(),
+            Self::Check(args) => args.run(),
+            Self::Info(args) => args.run(),
+            Self::Queries(args) => args.run(),
+            Self::Settings(args) => args.run(),
+        }
+    }
+}

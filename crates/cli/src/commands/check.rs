@@ -1,0 +1,67 @@
+//! `clearway check`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clearway::Verdict;
+use clearway::files::with_headings;
+
+use crate::options::PathArgs;
+use crate::output::{Format, check_outputs, parse_plot, save_picture};
+use crate::report::floor_to_cm;
+use crate::setup::SetupArgs;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    input: PathArgs,
+    /// Draw it, as .png or .svg
+    #[arg(long, value_name = "FILE", value_parser = parse_plot)]
+    plot: Option<PathBuf>,
+    /// How to print the verdict
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    setup: SetupArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result<ExitCode> {
+        check_outputs(&self.plot, self.setup.files().chain(self.input.files()))?;
+        let path = with_headings(&self.input.read()?);
+        let (site, planner) = self.setup.prepare(&self.input.map)?;
+        let verdict = planner.check(&path)?;
+        let Verdict { is_clear, min_clearance, tightest: [x, y], length } = verdict;
+        let margin = planner.settings().margin;
+        let text = if is_clear {
+            let gap = floor_to_cm(min_clearance);
+            format!(
+                "clear: {length:.2} m, never closer than {gap:.2} m to an obstacle; tightest at ({x:.2}, {y:.2})"
+            )
+        } else if min_clearance > 0.0 && margin > 0.0 {
+            format!(
+                "not clear: the gap at ({x:.2}, {y:.2}) is {min_clearance:.3} m, but the margin is {margin} m"
+            )
+        } else {
+            format!(
+                "not clear: the robot meets an obstacle, unknown space or the map's edge at ({x:.2}, {y:.2})"
+            )
+        };
+        if let Some(plot) = &self.plot {
+            save_picture(
+                plot,
+                &site.scene(planner.robot()).check(&site.name(), &text, &path, &verdict),
+            )?;
+        }
+        let figures = [
+            ("clear", is_clear.into()),
+            ("min_clearance", min_clearance.into()),
+            ("tightest", verdict.tightest.into()),
+            ("length", length.into()),
+            ("poses", path.len().into()),
+        ];
+        self.format.print(&(text + "\n"), &figures)?;
+        Ok(if is_clear { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}

@@ -1,0 +1,145 @@
+//! Printing, saving and drawing one answer, for `plan` and `smooth`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use clearway::batch::Answer;
+use clearway::files::{path_csv, write_atomically};
+use clearway::{Plan, PlanError, Planner, Stop, StopKind, Target};
+use clearway_map::text::has_extension;
+
+use crate::output::{Format, listing, note, parse_plot, print, save_picture, short_time};
+use crate::setup::Site;
+
+#[derive(clap::Args)]
+pub struct ReportArgs {
+    /// Save the result: the poses if the name ends in .csv, or else the whole result as JSON
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Draw it, as .png or .svg
+    #[arg(long, value_name = "FILE", value_parser = parse_plot)]
+    plot: Option<PathBuf>,
+    /// What to print: a summary, the whole result, or the poses
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+impl ReportArgs {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.out.iter().chain(&self.plot)
+    }
+
+    /// `stops` are the start, the via points and the goal.
+    pub fn report(
+        &self,
+        site: &Site,
+        planner: &Planner,
+        stops: &[Target],
+        answer: &Answer,
+    ) -> Result<ExitCode> {
+        if let Err(PlanError::Invalid(problem)) = &answer.outcome {
+            bail!("{problem}");
+        }
+        let plan = answer.outcome.as_ref().ok();
+        let json = || serde_json::to_string(answer).map(|json| json + "\n");
+        // The picture of a failure helps, but must not replace that of a plan.
+        if let Some(path) = self.plot.as_ref().filter(|path| plan.is_some() || !path.exists()) {
+            let picture =
+                site.scene(planner.robot()).plan(&site.name(), &headline(answer), stops, plan);
+            save_picture(path, &picture)?;
+        }
+        if let Some((path, plan)) = self.out.as_ref().zip(plan) {
+            let csv = has_extension(path, &["csv"])
+                || (self.format == Format::Csv && !has_extension(path, &["json", "jsonl"]));
+            write_atomically(path, if csv { path_csv(plan.path()) } else { json()? }.as_bytes())?;
+        }
+        match (self.format, plan) {
+            (Format::Json, _) => print(&json()?)?,
+            (Format::Csv, Some(plan)) => print(&path_csv(plan.path()))?,
+            (Format::Text, Some(plan)) => {
+                print(&listing(&headline(answer), &details(site, planner, answer, plan)))?
+            }
+            (Format::Text, None) => print(&(headline(answer) + "\n"))?,
+            (Format::Csv, None) => {}
+        }
+        // Poses alone cannot say that they fall short.
+        if self.format == Format::Csv && answer.message().is_some() {
+            note(headline(answer));
+        }
+        Ok(if plan.is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn headline(answer: &Answer) -> String {
+    let figures = answer.outcome.as_ref().ok().map(|plan| match plan.escape_length() {
+        Some(_) => format!("{:.2} m", plan.length()),
+        None => format!(
+            "{:.2} m, never closer than {:.2} m to an obstacle",
+            plan.length(),
+            floor_to_cm(plan.min_clearance())
+        ),
+    });
+    let parts: Vec<String> = figures.into_iter().chain(answer.message()).collect();
+    format!("{}: {}", answer.status(), parts.join("; "))
+}
+
+/// A lower bound stays one when it is shortened.
+pub fn floor_to_cm(metres: f64) -> f64 {
+    (metres * 100.0 + 1e-9).floor() / 100.0
+}
+
+fn details(
+    site: &Site,
+    planner: &Planner,
+    answer: &Answer,
+    plan: &Plan,
+) -> Vec<(&'static str, String)> {
+    let (work, stages, tightest) = (plan.work(), plan.stages(), plan.tightest());
+    let [total, search, smooth, certify, load, prepare] = [
+        answer.time,
+        stages.search,
+        stages.smooth,
+        stages.certify,
+        site.load_time,
+        planner.preparation().total,
+    ]
+    .map(short_time);
+    let mut lines = vec![
+        (
+            "path",
+            format!(
+                "{} poses, tightest at ({:.2}, {:.2})",
+                plan.path().len(),
+                tightest.x,
+                tightest.y
+            ),
+        ),
+        (
+            "search",
+            format!(
+                "{} turns, {} expansions, {} line-of-sight checks",
+                work.turns, work.expansions, work.sight_checks
+            ),
+        ),
+        ("time", format!("{total}: search {search}, smooth {smooth}, certify {certify}")),
+        ("setup", format!("load {load}, prepare {prepare}")),
+    ];
+    if !plan.stops().is_empty() {
+        let stop = |stop: &Stop| {
+            let (at, why) = (
+                plan.path()[stop.index],
+                if stop.kind == StopKind::Turn { "turn" } else { "reverse" },
+            );
+            format!("to {why} at ({:.2}, {:.2})", at.x, at.y)
+        };
+        lines.insert(1, ("stops", plan.stops().iter().map(stop).collect::<Vec<_>>().join(", ")));
+    }
+    if plan.is_cut_short() {
+        lines.push((
+            "note",
+            "cut short by the time limit; the path is proved clear all the same".into(),
+        ));
+    }
+    lines
+}

@@ -1,0 +1,107 @@
+//! From a map's path and the options to a prepared planner.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail};
+use clearway::files::{Benchmark, Queries, QueryRow};
+use clearway::{Config, Map, Planner, Robot};
+use clearway_plot::Scene;
+
+use crate::options::{ConfigArgs, Threads};
+
+/// A little more than preparation and a search take beyond the map itself.
+const BYTES_PER_CELL: usize = 8;
+
+/// What every command that plans is given, beside its map.
+#[derive(clap::Args)]
+pub struct SetupArgs {
+    /// A Nav2 keepout mask. No part of the robot enters its zones
+    #[arg(long, value_name = "MASK.yaml")]
+    pub keepout: Option<PathBuf>,
+    #[command(flatten)]
+    pub threads: Threads,
+    #[command(flatten)]
+    pub config: ConfigArgs,
+}
+
+impl SetupArgs {
+    /// Starts the threads, reads the files and prepares a planner.
+    pub fn prepare(&self, map: &Path) -> Result<(Site, Planner)> {
+        let config = self.config.resolve()?;
+        self.threads.start()?;
+        let site = Site::open(map, self.keepout.as_deref())?;
+        let planner = site.planner(&config)?;
+        Ok((site, planner))
+    }
+
+    /// The files that it reads, which no output may replace.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.keepout.iter().chain(self.config.files())
+    }
+}
+
+/// A map as it was read, and its keepout mask.
+pub struct Site {
+    pub path: PathBuf,
+    pub map: Map,
+    pub keepout: Option<Map>,
+    pub load_time: Duration,
+}
+
+impl Site {
+    pub fn open(path: &Path, keepout: Option<&Path>) -> Result<Self> {
+        let began = Instant::now();
+        let (map, keepout) = (Map::open(path)?, keepout.map(Map::open).transpose()?);
+        Ok(Self { path: path.to_owned(), map, keepout, load_time: began.elapsed() })
+    }
+
+    pub fn planner(&self, config: &Config) -> Result<Planner> {
+        let robot = match config.robot() {
+            Some(robot) => robot,
+            None if self.map.is_movingai() => Robot::disc(0.0)?,
+            None => bail!(
+                "{}: a ROS map needs a robot; give --radius, --footprint, --config or --nav2-params",
+                self.path.display()
+            ),
+        };
+        // An allocation that fails later would abort; this one is never touched, so it is free.
+        let needed = self.map.costs().len() * BYTES_PER_CELL;
+        std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(needed).map_err(|_| {
+            let (path, megabytes) = (self.path.display(), needed / 1_000_000);
+            anyhow!(
+                "{path}: no room in memory for the {megabytes} MB that planning needs; crop the map"
+            )
+        })?;
+        let map = self.keepout.iter().fold(self.map.clone(), Map::with_keepout);
+        Ok(Planner::with_settings(&map, robot, config.settings.clone())?)
+    }
+
+    /// The rows of the file at `path`, each refused if it is a scenario's for another map.
+    pub fn rows(&self, path: &Path, rows: Queries) -> impl Iterator<Item = Result<QueryRow>> {
+        let (cols, rows_high) = (self.map.frame().cols(), self.map.frame().rows());
+        let fits = move |size| {
+            self.map.is_movingai() && [[cols, rows_high], [rows_high, cols]].contains(&size)
+        };
+        rows.map(move |row| match row? {
+            QueryRow {
+                benchmark: Some(Benchmark { map, size: size @ [width, height], .. }),
+                ..
+            } if !fits(size) => bail!(
+                "{}: it is for {map}, a MovingAI map of {width} x {height} cells, which {} is not",
+                path.display(),
+                self.path.display()
+            ),
+            row => Ok(row),
+        })
+    }
+
+    pub fn scene<'a>(&'a self, robot: &'a Robot) -> Scene<'a> {
+        Scene { map: &self.map, keepout: self.keepout.as_ref(), robot }
+    }
+
+    /// The map's file name, for titles.
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}

@@ -1,0 +1,10 @@
+//! Reading queries and paths, and writing results. Maps are read by [`Map::open`](crate::Map::open).
+
+mod output;
+mod path;
+mod queries;
+mod table;
+
+pub use output::{check_writable, csv_text, write_atomically};
+pub use path::{path_csv, read_path, with_headings};
+pub use queries::{Benchmark, Queries, QueryRow, queries_csv};

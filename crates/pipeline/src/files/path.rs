@@ -1,0 +1,111 @@
+//! Files of poses: a result in JSON, or a CSV file.
+
+use std::fmt::Write;
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
+
+use clearway_map::{FileError, Point, Pose};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::table::{Table, open_lines};
+use crate::Target;
+
+const MAX_POSES: usize = 5_000_000;
+
+/// Reads a result in JSON, or a CSV file with the columns `x`, `y` and optionally `yaw`.
+///
+/// `id` picks one result from a batch's file.
+///
+/// # Errors
+/// If the file is neither, has no poses or over five million, or holds several results and no `id`
+/// is given.
+pub fn read_path(path: impl AsRef<Path>, id: Option<&str>) -> Result<Vec<Target>, FileError> {
+    let path = path.as_ref();
+    let mut text = BufReader::new(open_lines(path)?);
+    let head = text.fill_buf().map_err(|error| FileError::io(path, &error))?.trim_ascii_start();
+    let poses = match head.first() {
+        Some(b'{') => from_results(text, id).map_err(|problem| FileError::new(path, problem))?,
+        Some(b'[') => serde_json::from_reader(text)
+            .map_err(|e| FileError::new(path, not_json(&e)))
+            .map(targets)?,
+        _ => from_csv(Table::new(path, Box::new(text), &["x", "y", "yaw"], 2)?)?,
+    };
+    match poses.len() {
+        0 => Err(FileError::new(path, "it has no poses; give at least one")),
+        1..=MAX_POSES => Ok(poses),
+        _ => Err(FileError::new(path, format!("it has over {MAX_POSES} poses; split the path"))),
+    }
+}
+
+fn from_csv(mut table: Table) -> Result<Vec<Target>, FileError> {
+    let mut poses = Vec::new();
+    while poses.len() <= MAX_POSES && table.advance()? {
+        poses.push(table.target([0, 1, 2])?);
+    }
+    Ok(poses)
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    #[serde(default)]
+    id: Value,
+    status: Option<String>,
+    path: Option<Vec<StoredPose>>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a pose, as [x, y, yaw] or [x, y]")]
+struct StoredPose(f64, f64, #[serde(default)] Option<f64>);
+
+fn targets(poses: Vec<StoredPose>) -> Vec<Target> {
+    let target = |StoredPose(x, y, yaw)| Target { position: Point::new(x, y), yaw };
+    poses.into_iter().map(target).collect()
+}
+
+fn not_json(error: &serde_json::Error) -> String {
+    format!("{error}; give a result in JSON, whose `path` is a list of [x, y, yaw]")
+}
+
+fn from_results(text: impl Read, id: Option<&str>) -> Result<Vec<Target>, String> {
+    let wanted = |stored: &Stored| {
+        id.is_none_or(|id| {
+            stored.id == id || id.parse::<u64>().is_ok_and(|number| stored.id == number)
+        })
+    };
+    let results = serde_json::Deserializer::from_reader(text).into_iter::<Stored>();
+    let mut results = results.filter(|result| result.as_ref().map_or(true, wanted));
+    let result =
+        results.next().ok_or_else(|| format!("no result has the id {:?}", id.unwrap_or("")))?;
+    let Stored { status, path, .. } = result.map_err(|error| not_json(&error))?;
+    if id.is_none() && results.next().transpose().map_err(|error| not_json(&error))?.is_some() {
+        return Err("it holds several results; choose one by its id".to_owned());
+    }
+    let status = status.map(|status| format!(" (its status is {status})")).unwrap_or_default();
+    path.map(targets).ok_or_else(|| format!("the result has no `path`{status}; give one that has"))
+}
+
+/// The poses of a path. Each that has no yaw faces the way that the path runs there.
+pub fn with_headings(path: &[Target]) -> Vec<Pose> {
+    let direction = |from: &Target, to: &Target| {
+        let step = to.position - from.position;
+        (from.position != to.position).then(|| step.y.atan2(step.x))
+    };
+    let mut heading = path.windows(2).find_map(|pair| direction(&pair[0], &pair[1])).unwrap_or(0.0);
+    let pose = |(index, target): (usize, &Target)| {
+        let (before, after) =
+            (&path[index.saturating_sub(1)], path.get(index + 1).unwrap_or(target));
+        heading = target.yaw.or_else(|| direction(before, after)).unwrap_or(heading);
+        Pose::at(target.position, heading)
+    };
+    path.iter().enumerate().map(pose).collect()
+}
+
+/// A path as CSV, with every digit.
+pub fn path_csv(path: &[Pose]) -> String {
+    let mut csv = String::from("x,y,yaw\n");
+    for Pose { x, y, yaw } in path {
+        let _ = writeln!(csv, "{x:?},{y:?},{yaw:?}");
+    }
+    csv
+}
