@@ -1,6 +1,7 @@
 //! The `clearway` command: arguments in, results and pictures out.
 
 mod commands;
+mod memory;
 mod options;
 mod output;
 mod progress;

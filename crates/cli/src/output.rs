@@ -82,7 +82,10 @@ pub fn check_outputs<'a>(
     inputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<()> {
     let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken = Vec::new();
+    let (mut outputs, mut taken) = (outputs.into_iter().peekable(), Vec::new());
+    if outputs.peek().is_none() {
+        return Ok(());
+    }
     for input in inputs {
         taken.extend([
             identity(input),

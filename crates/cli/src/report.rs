@@ -41,6 +41,12 @@ impl ReportArgs {
         if let Err(PlanError::Invalid(problem)) = &answer.outcome {
             bail!("{problem}");
         }
+        if let (Err(PlanError::Blocked { end, at, .. }), Some(mask)) =
+            (&answer.outcome, &site.keepout)
+            && mask.occupancy_at(*at) == Some(100)
+        {
+            note(format_args!("note: {end} is in a keepout zone, which counts as an obstacle"));
+        }
         let plan = answer.outcome.as_ref().ok();
         let json = || serde_json::to_string(answer).map(|json| json + "\n");
         // The picture of a failure helps, but must not replace that of a plan.
@@ -58,7 +64,7 @@ impl ReportArgs {
             (Format::Json, _) => print(&json()?)?,
             (Format::Csv, Some(plan)) => print(&path_csv(plan.path()))?,
             (Format::Text, Some(plan)) => {
-                print(&listing(&headline(answer), &details(site, planner, answer, plan)))?
+                print(&listing(&headline(answer), &details(site, planner, answer, plan)))?;
             }
             (Format::Text, None) => print(&(headline(answer) + "\n"))?,
             (Format::Csv, None) => {}

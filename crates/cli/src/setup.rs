@@ -3,15 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clearway::files::{Benchmark, Queries, QueryRow};
 use clearway::{Config, Map, Planner, Robot};
 use clearway_plot::Scene;
 
 use crate::options::{ConfigArgs, Threads};
-
-/// A little more than preparation and a search take beyond the map itself.
-const BYTES_PER_CELL: usize = 8;
 
 /// What every command that plans is given, beside its map.
 #[derive(clap::Args)]
@@ -65,14 +62,6 @@ impl Site {
                 self.path.display()
             ),
         };
-        // An allocation that fails later would abort; this one is never touched, so it is free.
-        let needed = self.map.costs().len() * BYTES_PER_CELL;
-        std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(needed).map_err(|_| {
-            let (path, megabytes) = (self.path.display(), needed / 1_000_000);
-            anyhow!(
-                "{path}: no room in memory for the {megabytes} MB that planning needs; crop the map"
-            )
-        })?;
         let map = self.keepout.iter().fold(self.map.clone(), Map::with_keepout);
         Ok(Planner::with_settings(&map, robot, config.settings.clone())?)
     }

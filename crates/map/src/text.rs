@@ -43,15 +43,18 @@ pub fn read(path: &Path, limit: u64) -> Result<String, FileError> {
 pub fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
     // As lenient as ROS's own parser.
     let options = serde_saphyr::options! {
-        duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
-        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
-        strict_indentation: false,
-        strict_booleans: true,
-    };
+           duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
+           non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
+           strict_indentation: false,
+           strict_booleans: true,
+    with_snippet: false,
+       };
     serde_saphyr::from_str_with_options(&read(path, MAX_SETTINGS_BYTES)?, options).map_err(
         |error| {
-            let problem = error.to_string();
-            FileError::new(path, problem.trim_start_matches("error: "))
+            FileError::new(
+                path,
+                format!("{error}; write YAML lines such as `key: value`, indented by spaces"),
+            )
         },
     )
 }

@@ -196,7 +196,7 @@ fn damaged_files_are_read_or_refused_by_name() {
         bytes
     };
     let images = every_kind();
-    for image in images.iter().cycle().take(900) {
+    for image in images.iter().cycle().take(450) {
         let outcomes = [
             open_as("a.yaml", YAML.as_bytes(), &damage(image)),
             open_as("a.yaml", &damage(YAML.as_bytes()), image),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use clearway::files::{Queries, csv_text, path_csv, read_path};
+use clearway::files::{Queries, csv_text, path_csv, read_path, with_headings};
 use clearway::{Config, FileError, GoalHeading, Nav2Report, Point, Pose, Robot, Settings, Target};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -122,6 +122,7 @@ fn faults_in_queries_are_named_with_their_line() {
         ("1.5", "1,5", "line 2: this row has 7 values"),
         ("1.5", "\"1,500\"", "line 2: start_x"),
         ("\na,", "\n\"a,", "line 2: a quote is never closed"),
+        ("\nb,", "\nTotal,", "line 3: this looks like a row of totals"),
         ("goal_y", "gy", "no column is named goal_y"),
         ("start_yaw", "start_yaw (°)", "start_yaw is in deg"),
         ("id", "Goal X", "two columns could be goal_x"),
@@ -166,6 +167,16 @@ fn paths_in_every_form() {
     assert_refused(path("x,y\n"), "no poses");
     assert_refused(path("1,2\n3,4\n"), "the header x,y");
     assert_refused(path(&RESULT[..50]), "EOF");
+}
+
+#[test]
+fn missing_headings_follow_the_segments() {
+    let corners = [(0.0, 0.0), (0.0, 0.0), (0.0, 2.0), (3.0, 2.0)].map(Target::from);
+    let up = std::f64::consts::FRAC_PI_2;
+    let expected =
+        [[0.0, 0.0, up], [0.0, 2.0, up], [0.0, 2.0, 0.0], [3.0, 2.0, 0.0]].map(Pose::from);
+    assert_eq!(with_headings(&corners), expected);
+    assert_eq!(with_headings(&expected.map(Target::from)), expected);
 }
 
 #[test]

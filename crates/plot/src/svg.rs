@@ -89,7 +89,12 @@ pub(crate) const RIGHT_ALIGNED: &str = r#"text-anchor="end""#;
 
 /// About how many pixels `words` take, since a viewer may use another font.
 pub(crate) fn text_width(words: &str, size: f64) -> f64 {
-    words.chars().count() as f64 * size * 0.56
+    let share = |letter| match letter {
+        'f' | 'i' | 'j' | 'l' | 'r' | 't' | ' ' | '.' | ',' | ':' | ';' | '-' => 0.36,
+        'm' | 'w' => 0.92,
+        _ => 0.64,
+    };
+    words.chars().map(share).sum::<f64>() * size
 }
 
 /// A dot with a white rim, which shows on any background.

@@ -66,7 +66,9 @@ impl Args {
         };
         map_in_order(rows, solve, |results| {
             bar.inc(results.len() as u64);
-            results.iter().for_each(|&(_, status, time)| summary.add(status, time));
+            for &(_, status, time) in &results {
+                summary.add(status, time);
+            }
             journal.append(results.iter().map(|(line, ..)| line.as_slice()))
         })?;
         journal.finish()?;

@@ -29,7 +29,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         check_outputs(&self.plot, self.setup.files().chain(self.input.files()))?;
-        let path = with_headings(&self.input.read()?);
+        let given = self.input.read()?;
+        let path = with_headings(&given);
         let (site, planner) = self.setup.prepare(&self.input.map)?;
         let verdict = planner.check(&path)?;
         let Verdict { is_clear, min_clearance, tightest: [x, y], length } = verdict;
@@ -59,7 +60,7 @@ impl Args {
             ("min_clearance", min_clearance.into()),
             ("tightest", verdict.tightest.into()),
             ("length", length.into()),
-            ("poses", path.len().into()),
+            ("poses", given.len().into()),
         ];
         self.format.print(&(text + "\n"), &figures)?;
         Ok(if is_clear { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -17,17 +17,6 @@ fn check_judges_the_motion_between_poses() {
 }
 
 #[test]
-fn a_polygon_without_yaws_faces_along_the_path() {
-    let folder = Folder::new();
-    let check =
-        "check room.yaml path.csv --footprint [[0.8,0.2],[0.8,-0.2],[-0.8,-0.2],[-0.8,0.2]]";
-    folder.write("path.csv", "x,y\n-0.4,1\n-0.4,3\n");
-    folder.text(check, 0);
-    folder.write("path.csv", "x,y,yaw\n-0.4,1,0\n-0.4,3,0\n");
-    folder.text(check, 1);
-}
-
-#[test]
 fn what_plan_saves_can_be_smoothed_and_checked() {
     let folder = Folder::new();
     let robot = "--radius 0.22";

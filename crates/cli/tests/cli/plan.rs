@@ -65,6 +65,27 @@ fn a_keepout_or_a_via_point_changes_the_door() {
         let path = poses(&folder.json(&format!("{ACROSS} {option}"), 0));
         assert!(path.iter().all(|[x, y, _]| x.abs() > 0.2 || *y > 3.2), "{option}");
     }
+    let inside =
+        folder.run("plan room.yaml --radius 0.1 --keepout mask.yaml --start 2,2 --goal -0.3,0.3");
+    assert!(inside.code == 1 && inside.stderr.contains("the goal is in a keepout zone"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_map_too_large_for_the_memory_exits_2() {
+    let folder = Folder::new();
+    folder.write("room.pgm", b"P5\n20000 20000\n255\n");
+    let mut shell = std::process::Command::new("sh");
+    shell.args([
+        "-c",
+        r#"ulimit -v 200000 && exec "$0" info "$1""#,
+        env!("CARGO_BIN_EXE_clearway"),
+    ]);
+    let output = shell.arg(folder.path("room.yaml")).output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("no room in memory for another 400 MB")
+    );
 }
 
 #[test]

@@ -231,7 +231,7 @@ impl Import {
                 "true" | "all_direction" => self.prefer(&key, &value, "goal_heading", "free"),
                 "bidirectional" => self.prefer(&key, &value, "goal_heading", "either"),
                 "false" | "default" => {
-                    self.report.taken.push(format!("{key} {value}, as is the default"))
+                    self.report.taken.push(format!("{key} {value}, as is the default"));
                 }
                 _ => self.report.ignored.push(format!("`{key}`, which is {value:?}")),
             }

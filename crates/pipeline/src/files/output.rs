@@ -31,14 +31,20 @@ pub fn check_writable(path: &Path) -> Result<(), FileError> {
     draft_for(path).map(drop).map_err(|error| FileError::io(path, &error))
 }
 
+/// Whether `path` is a device, a pipe or an open descriptor: written to, but never replaced.
+pub fn is_stream(path: &Path) -> bool {
+    let descriptor =
+        ["/dev/fd", "/dev/stdout", "/dev/stderr"].iter().any(|to| path.starts_with(to));
+    descriptor || fs::metadata(path).is_ok_and(|existing| !existing.is_file() && !existing.is_dir())
+}
+
 /// A temporary file and the path that it is to replace, or `None` for a device or a pipe.
 fn draft_for(path: &Path) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    if is_stream(path) {
+        return Ok(None);
+    }
     let (mut target, mut permissions) = (std::path::absolute(path)?, None);
     if let Ok(existing) = fs::metadata(path) {
-        let descriptor = path.starts_with("/dev/fd") || path == Path::new("/dev/stdout");
-        if descriptor || !(existing.is_file() || existing.is_dir()) {
-            return Ok(None);
-        }
         // Renaming would replace a read-only file without complaint.
         File::options().append(true).open(path)?;
         // Replace what a link points to, not the link.

@@ -85,20 +85,24 @@ fn from_results(text: impl Read, id: Option<&str>) -> Result<Vec<Target>, String
     path.map(targets).ok_or_else(|| format!("the result has no `path`{status}; give one that has"))
 }
 
-/// The poses of a path. Each that has no yaw faces the way that the path runs there.
+/// The poses of a path. Where it has no yaw, the robot faces along each segment and turns on the
+/// spot between them.
 pub fn with_headings(path: &[Target]) -> Vec<Pose> {
-    let direction = |from: &Target, to: &Target| {
-        let step = to.position - from.position;
-        (from.position != to.position).then(|| step.y.atan2(step.x))
+    let direction = |pair: &[Target]| {
+        let step = pair[1].position - pair[0].position;
+        (pair[0].position != pair[1].position).then(|| step.y.atan2(step.x))
     };
-    let mut heading = path.windows(2).find_map(|pair| direction(&pair[0], &pair[1])).unwrap_or(0.0);
-    let pose = |(index, target): (usize, &Target)| {
-        let (before, after) =
-            (&path[index.saturating_sub(1)], path.get(index + 1).unwrap_or(target));
-        heading = target.yaw.or_else(|| direction(before, after)).unwrap_or(heading);
-        Pose::at(target.position, heading)
-    };
-    path.iter().enumerate().map(pose).collect()
+    let mut arriving = path.windows(2).find_map(direction).unwrap_or(0.0);
+    let mut poses = Vec::with_capacity(path.len());
+    for (index, target) in path.iter().enumerate() {
+        let leaving = path.get(index..index + 2).and_then(direction).unwrap_or(arriving);
+        poses.extend(
+            [arriving, leaving].map(|yaw| Pose::at(target.position, target.yaw.unwrap_or(yaw))),
+        );
+        arriving = leaving;
+    }
+    poses.dedup();
+    poses
 }
 
 /// A path as CSV, with every digit.

@@ -92,6 +92,14 @@ fn csv_row(table: &mut Table, number: u64) -> Result<Option<QueryRow>, FileError
     if !table.advance()? {
         return Ok(None);
     }
+    // A spreadsheet's sums are numbers too, and would pass for a query.
+    let is_sum =
+        |id: &str| ["total", "totals", "sum"].iter().any(|word| id.eq_ignore_ascii_case(word));
+    if table.text(6).is_some_and(|id| is_sum(&id)) {
+        return Err(
+            table.fault("this looks like a row of totals; remove it, or give it another id")
+        );
+    }
     let query = Query::new(table.target([0, 1, 4])?, table.target([2, 3, 5])?);
     Ok(Some(QueryRow::new(table.text(6).map_or_else(|| number.to_string(), Into::into), query)))
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use clearway::batch::Answer;
-use clearway::files::QueryRow;
+use clearway::files::{QueryRow, is_stream};
 use clearway::{Config, FileError, Planner, Query};
 use clearway_map::text::has_extension;
 use crc32fast::Hasher;
@@ -98,19 +98,18 @@ fn twins(out: &Path) -> (PathBuf, PathBuf) {
 impl Journal {
     pub fn create(out: &Path, encoder: &Encoder) -> Result<Self> {
         let (whole, partial) = twins(out);
-        let mut journal =
-            if whole.is_file() && !out.starts_with("/dev/fd") && out != Path::new("/dev/stdout") {
-                let journal = Self::open(partial, Some(whole), Some(0))?;
-                let permissions = out.metadata().map(|existing| existing.permissions());
-                permissions
-                    .and_then(|p| journal.file.get_ref().set_permissions(p))
-                    .map_err(|e| journal.fault(&e))?;
-                journal
-            } else {
-                // A later --resume would prefer what some earlier run left.
-                let _ = fs::remove_file(partial);
-                Self::open(out.to_owned(), None, None)?
-            };
+        let mut journal = if whole.is_file() && !is_stream(out) {
+            let journal = Self::open(partial, Some(whole), Some(0))?;
+            let permissions = out.metadata().map(|existing| existing.permissions());
+            permissions
+                .and_then(|p| journal.file.get_ref().set_permissions(p))
+                .map_err(|e| journal.fault(&e))?;
+            journal
+        } else {
+            // A later --resume would prefer what some earlier run left.
+            let _ = fs::remove_file(partial);
+            Self::open(out.to_owned(), None, None)?
+        };
         if encoder.csv {
             journal.append([Answer::CSV_HEADER.as_bytes()])?;
         }
