@@ -55,7 +55,7 @@ impl Guard<'_> {
                 let time = step as f64 * period;
                 let predicted = gap(pose, time);
                 // A robot that a mover has come up to must still be able to leave.
-                let needed = if predicted >= now - 1e-9 { margin / 3.0 } else { margin };
+                let needed = if gap(pose, 0.0) >= now - 1e-9 { margin / 3.0 } else { margin };
                 predicted - 0.5 * surprise * time * time - between_poses >= needed
             })
         };

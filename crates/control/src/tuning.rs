@@ -49,7 +49,7 @@ impl Default for Tuning {
             obstacle_weight: 1.0,
             mover_weight: 1.0,
             temperature: 0.02,
-            mover_margin: 0.15,
+            mover_margin: 0.2,
             mover_acceleration: 1.5,
         }
     }

@@ -13,6 +13,8 @@ pub(super) const MOVER_ROOM: f32 = 0.6;
 const LANE_SECONDS: f64 = 1.5;
 /// The far end of that lane counts as this many metres further away than the mover itself.
 pub(super) const LANE_RELIEF: f32 = 0.5;
+/// Added to the inverse distance within the margin, where the guard would refuse to go.
+pub(super) const BREACH: f32 = 20.0;
 /// Movers slower than this many metres a second may never leave.
 const STANDING: f64 = 0.25;
 

@@ -5,10 +5,10 @@ use std::f32::consts::TAU;
 use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 use fearless_simd_macros::simd;
 
-use super::forecast::{Forecast, LANE_RELIEF, MOVER_ROOM};
+use super::forecast::{BREACH, Forecast, LANE_RELIEF, MOVER_ROOM};
 use super::scene::{
     AT_HORIZON, COLLISION, Drive, EFFORT, FAR_SHARE, Ground, LEAST_ROOM, NEAR_PATH, PATH_STEPS,
-    POLE, STATIONS, Scene, Track,
+    POLE, SQUEEZE, STATIONS, Scene, Track,
 };
 use super::{Draw, Found, KNOT_STEPS, LANES, Motion};
 
@@ -120,7 +120,7 @@ fn roll_out<S: Simd>(simd: S, scene: &Scene<'_>, motions: &mut [[Lanes<S>; 3]]) 
         let gap = gap(simd, scene, pose, heading, place.room);
         let scale = place.room.max(LEAST_ROOM);
         let share = (gap - place.room) * place.per_room + 1.0;
-        let is_hit = gap.simd_lt((place.room - scale).min(scene.start_gap));
+        let is_hit = gap.simd_lt((place.room - scale * SQUEEZE).min(scene.start_gap));
         crashed = is_hit.select(zero + COLLISION, crashed);
         cost += inverse_distance(share) * scene.obstacle_weight + crashed + effort * EFFORT
             - velocity[0].min(0.0) * scene.reverse_weight;
@@ -310,7 +310,9 @@ fn mover_cost<S: Simd>(
     } else {
         squared.sqrt() - scene.bounding_radius
     };
-    inverse_distance((gap - wariness - mover.radius) * MOVER_ROOM.recip()) * mover.weight
+    let share = (gap - wariness - mover.radius) * MOVER_ROOM.recip();
+    let cost = inverse_distance(share);
+    share.simd_lt(0.0).select(cost + BREACH, cost) * mover.weight
 }
 
 /// 0 from a `share` of 1 up, steep towards 0, and a straight line below.

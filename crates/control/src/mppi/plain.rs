@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
-use super::forecast::{Forecast, LANE_RELIEF, MOVER_ROOM};
+use super::forecast::{BREACH, Forecast, LANE_RELIEF, MOVER_ROOM};
 use super::scene::{
     AT_HORIZON, COLLISION, Drive, EFFORT, FAR_SHARE, Ground, LEAST_ROOM, NEAR_PATH, PATH_STEPS,
-    POLE, STATIONS, Scene, Station, Track,
+    POLE, SQUEEZE, STATIONS, Scene, Station, Track,
 };
 use super::{Draw, Found, KNOT_STEPS, LANES, Motion};
 
@@ -70,7 +70,7 @@ fn roll_out(scene: &Scene<'_>, motion: &mut Motion) -> f32 {
             cost += (stray + lag) * PATH_STEPS as f32;
         }
         let (gap, scale) = (gap(scene, pose, station.room), station.room.max(LEAST_ROOM));
-        if gap < (station.room - scale).min(scene.start_gap) {
+        if gap < (station.room - scale * SQUEEZE).min(scene.start_gap) {
             crashed = COLLISION;
         }
         cost += inverse_distance((gap - station.room) / scale + 1.0) * scene.obstacle_weight;
@@ -169,7 +169,8 @@ fn mover_cost(scene: &Scene<'_>, mover: &Forecast, pose: [f32; 3], wariness: f32
     let gap = scene.body.map_or(norm(x, y) - scene.bounding_radius, |body| {
         body.distance(turned([x, y], -pose[2]).map(f64::from).into()) as f32
     });
-    inverse_distance((gap - wariness - mover.radius) / MOVER_ROOM) * mover.weight
+    let share = (gap - wariness - mover.radius) / MOVER_ROOM;
+    (inverse_distance(share) + if share < 0.0 { BREACH } else { 0.0 }) * mover.weight
 }
 
 fn inverse_distance(share: f32) -> f32 {

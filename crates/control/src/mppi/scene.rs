@@ -26,7 +26,9 @@ pub(super) const AT_HORIZON: f32 = 1.0;
 /// The inverse distance is `(1 - x)² / (x + POLE)`, where `x` is the gap over the room.
 pub(super) const POLE: f32 = 0.15;
 /// The cost of each step from a collision on.
-pub(super) const COLLISION: f32 = 10.0;
+pub(super) const COLLISION: f32 = 30.0;
+/// Giving up this share of the room counts as a collision.
+pub(super) const SQUEEZE: f32 = 0.75;
 /// The cost of a step at full acceleration.
 pub(super) const EFFORT: f32 = 0.02;
 
@@ -159,7 +161,7 @@ impl<'a> Scene<'a> {
             forecasts: forecasts(situation),
             caution: caution(situation) as f32,
             blocker: None,
-            obstacle_weight: 0.3 * around.tuning.obstacle_weight as f32,
+            obstacle_weight: 0.6 * around.tuning.obstacle_weight as f32,
             reverse_weight: if is_round && !law.is_omni { 0.5 / limits.speed as f32 } else { 0.0 },
         };
         scene.start_gap = plain::gap(&scene, [0.0, 0.0, scene.yaw], ROOM) - 0.005;

@@ -1,0 +1,99 @@
+//! The global half of the robot's software: the path, and when to plan it again.
+
+use clearway::{Cell, Plan, PlanError, Planner, Point, Pose, Query, Target, Window, cost};
+use clearway_control::{Mover, distance_to_body};
+
+use crate::Scenario;
+
+/// Movers slower than this many metres a second go on the planner's map. The controller deals with
+/// the others, which will be elsewhere when the robot gets there.
+const STANDING: f64 = 0.3;
+/// A robot that has not moved this many metres in [`STUCK_AFTER`] seconds needs another path.
+const HEADWAY: f64 = 0.1;
+const STUCK_AFTER: f64 = 4.0;
+
+pub(crate) struct Navigator<'a> {
+    /// The planner whose map has no movers on it.
+    original: &'a Planner,
+    planner: Planner,
+    marked: Vec<Cell>,
+    goal: Target,
+    /// The gap that the controller keeps from movers, and so the path must.
+    berth: f64,
+    pub path: Vec<Pose>,
+    /// When and where the robot last made headway.
+    milestone: (f64, Point),
+}
+
+impl<'a> Navigator<'a> {
+    pub fn new(original: &'a Planner, scenario: &Scenario, path: Vec<Pose>) -> Self {
+        let (goal, berth) = (scenario.goal, scenario.controller.mover_margin + 0.1);
+        let milestone = (0.0, path[0].position());
+        Self {
+            original,
+            planner: original.clone(),
+            marked: Vec::new(),
+            goal,
+            berth,
+            path,
+            milestone,
+        }
+    }
+
+    /// Plans again among the movers that stand. Returns whether the path has changed.
+    pub fn replan(&mut self, time: f64, pose: Pose, seen: &[Mover]) -> Result<bool, PlanError> {
+        self.mark(pose, seen);
+        let has_moved = (pose.position() - self.milestone.1).norm() > HEADWAY;
+        let is_stuck = !has_moved && time - self.milestone.0 > STUCK_AFTER;
+        if has_moved || is_stuck {
+            self.milestone = (time, pose.position());
+        }
+        let query = Query::new(pose, self.goal);
+        let plan: Plan = if is_stuck {
+            self.planner.solve(&query)
+        } else {
+            self.planner.replan(&self.path, &query)
+        }?;
+        if !plan.is_kept() {
+            self.path = plan.path().to_vec();
+        }
+        Ok(!plan.is_kept())
+    }
+
+    fn mark(&mut self, pose: Pose, seen: &[Mover]) {
+        let (map, robot) = (self.original.map(), self.original.robot());
+        let frame = map.frame();
+        let mut changes: Vec<(Cell, u8)> =
+            self.marked.drain(..).map(|cell| (cell, map.costs()[[cell.row, cell.col]])).collect();
+        // A measurement's error must not put an obstacle on the robot.
+        let own_room = self.original.settings().margin + frame.resolution();
+        for mover in seen.iter().filter(|mover| mover.velocity.norm() < STANDING) {
+            let Some(middle) = frame.cell_containing(mover.position) else { continue };
+            let reach = mover.radius + self.berth.max(frame.resolution());
+            let near = Window::around(
+                middle,
+                (reach / frame.resolution()) as usize + 1,
+                frame.cols(),
+                frame.rows(),
+            );
+            self.marked.extend(near.cells().filter(|&cell| {
+                let centre = frame.cell_center(cell);
+                (centre - mover.position).norm() <= reach
+                    && distance_to_body(robot, pose, centre) > own_room
+            }));
+        }
+        changes.extend(self.marked.iter().map(|&cell| (cell, cost::LETHAL)));
+        self.planner.set_cells(&changes).expect("the cells are on the map");
+    }
+
+    /// How far `point` is from the path.
+    pub fn distance(&self, point: Point) -> f64 {
+        let ends = self.path.iter().zip(self.path.iter().skip(1).chain(self.path.last()));
+        let squares = ends.map(|(a, b)| {
+            let (offset, step) = (point - a.position(), b.position() - a.position());
+            let share = (offset.dot(&step) / step.norm_squared().max(1e-18)).clamp(0.0, 1.0);
+            (offset - step * share).norm_squared()
+        });
+        squares.fold(f64::INFINITY, f64::min).sqrt()
+    }
+}

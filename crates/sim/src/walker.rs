@@ -1,0 +1,122 @@
+//! How a mover behaves: it walks its route and pauses, and heeds the robot only if that is still.
+
+use clearway::{Point, Vector, World};
+use clearway_control::Mover;
+use clearway_esdf::Disc;
+use rand::RngExt;
+use rand::rngs::Xoshiro256PlusPlus;
+
+use crate::{Span, Walk};
+
+/// It stops this many metres short of a robot that stands in its way.
+const COURTESY: f64 = 0.1;
+/// It waits there for this many seconds, and turns back.
+const PATIENCE: f64 = 1.0;
+
+pub(crate) struct Walker<'a> {
+    walk: &'a Walk,
+    world: &'a World,
+    /// Its own, so that what the robot does changes no other mover's draws.
+    random: Xoshiro256PlusPlus,
+    pub now: Mover,
+    /// Which place of the route it is bound for, counted there and back.
+    bound_for: usize,
+    target: Point,
+    pace: f64,
+    pause: f64,
+}
+
+/// Whether a mover fits all along a line.
+pub(crate) fn fits(world: &World, walk: &Walk, from: Point, to: Point) -> bool {
+    let frame = world.frame();
+    Disc::new(world, walk.radius / frame.resolution())
+        .segment_is_clear(frame.to_grid(from), frame.to_grid(to))
+}
+
+impl<'a> Walker<'a> {
+    /// A mover somewhere along its route, where `gap` to the robot is not too small. One of the
+    /// route's own places must have a gap.
+    pub fn new(
+        walk: &'a Walk,
+        world: &'a World,
+        random: Xoshiro256PlusPlus,
+        gap: impl Fn(Point) -> f64,
+    ) -> Self {
+        let position = walk.route[0].into();
+        let now = Mover { position, velocity: Vector::zeros(), radius: walk.radius };
+        let mut walker = Self {
+            walk,
+            world,
+            random,
+            now,
+            bound_for: 0,
+            target: position,
+            pace: 0.0,
+            pause: 0.0,
+        };
+        let lap = walker.lap();
+        let drawn: Vec<(usize, f64)> =
+            (0..20).map(|_| (walker.random.random_range(0..lap), walker.random.random())).collect();
+        let starts = drawn.into_iter().chain((0..lap).map(|line| (line, 0.0)));
+        let mut starts = starts
+            .map(|(line, share)| (line, walker.place(line).lerp(&walker.place(line + 1), share)));
+        let (line, position) =
+            starts.find(|start| gap(start.1) > walk.radius).unwrap_or((0, position));
+        (walker.now.position, walker.target) = (position, position);
+        walker.head_for(line + 1);
+        walker
+    }
+
+    fn lap(&self) -> usize {
+        (2 * self.walk.route.len() - 2).max(1)
+    }
+
+    fn place(&self, count: usize) -> Point {
+        let count = count % self.lap();
+        self.walk.route[count.min(self.lap() - count)].into()
+    }
+
+    fn draw(&mut self, span: Span) -> f64 {
+        self.random.random_range(span.least..=span.most)
+    }
+
+    fn head_for(&mut self, count: usize) {
+        let (place, scatter) = (self.place(count), self.walk.scatter);
+        let span = Span { least: -scatter, most: scatter };
+        let near = place + Vector::new(self.draw(span), self.draw(span));
+        let fits = |from, to| fits(self.world, self.walk, from, to);
+        // From wherever it stops, it must be able to go on or back.
+        let neighbours = [count + 1, count + self.lap() - 1].map(|count| self.place(count));
+        let is_usable = |&target: &Point| {
+            fits(self.now.position, target) && neighbours.iter().all(|&next| fits(target, next))
+        };
+        self.target = [near, place].into_iter().find(is_usable).unwrap_or(self.target);
+        (self.bound_for, self.pace) = (count % self.lap(), self.draw(self.walk.speed));
+    }
+
+    /// Walks for `period`. `gap` is the distance from a point to the robot, if that is standing.
+    pub fn step(&mut self, period: f64, gap: Option<impl Fn(Point) -> f64>) {
+        if self.pause > 0.0 {
+            self.pause -= period;
+            return;
+        }
+        let (ahead, acceleration) = (self.target - self.now.position, self.walk.acceleration);
+        let step = acceleration * period;
+        let stoppable = (step * step / 4.0 + 2.0 * acceleration * ahead.norm()).sqrt() - step / 2.0;
+        let speed = (self.now.velocity.norm() + step).min(self.pace).min(stoppable);
+        let next = self.now.position + ahead.cap_magnitude(speed * period);
+        let is_barred = gap.is_some_and(|gap| {
+            gap(next) < (self.walk.radius + COURTESY).min(gap(self.now.position))
+        });
+        if is_barred {
+            (self.now.velocity, self.pause) = (Vector::zeros(), PATIENCE);
+            // The place that it came from, as counted on the way back.
+            self.head_for(self.lap() + 1 - self.bound_for);
+        } else if ahead.norm() < 1e-6 {
+            (self.now.velocity, self.pause) = (Vector::zeros(), self.draw(self.walk.pause));
+            self.head_for(self.bound_for + 1);
+        } else {
+            (self.now.velocity, self.now.position) = ((next - self.now.position) / period, next);
+        }
+    }
+}
