@@ -7,6 +7,7 @@ mod info;
 mod plan;
 mod queries;
 mod settings;
+mod simulate;
 mod smooth;
 
 use std::process::ExitCode;
@@ -25,6 +26,8 @@ pub enum Command {
     Check(check::Args),
     /// Describe a map, and draw it with axes to pick poses from
     Info(info::Args),
+    /// Drive a scenario in closed loop among moving obstacles, over many seeds
+    Simulate(simulate::Args),
     /// Make seeded, solvable queries for a map
     Queries(queries::Args),
     /// Print the settings in full, as a file that --config reads
@@ -41,6 +44,7 @@ impl Command {
             Self::Smooth(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Info(args) => args.run(),
+            Self::Simulate(args) => args.run(),
             Self::Queries(args) => args.run(),
             Self::Settings(args) => args.run(),
         }

@@ -7,6 +7,7 @@ mod output;
 mod progress;
 mod report;
 mod setup;
+mod timing;
 
 use std::process::ExitCode;
 

@@ -8,7 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clearway::batch::milliseconds;
 use clearway::files::{check_writable, csv_text, write_atomically};
+use clearway_map::text::has_extension;
 use clearway_plot::Picture;
+use comfy_table::{CellAlignment, Table, presets};
 use serde_json::Value;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -27,7 +29,7 @@ impl Format {
         };
         print(&match self {
             Self::Text => text.to_owned(),
-            Self::Json => format!("{{{}}}\n", join(|(name, value)| format!("\"{name}\":{value}"))),
+            Self::Json => json_object(figures),
             Self::Csv => {
                 format!(
                     "{}\n{}\n",
@@ -37,6 +39,51 @@ impl Format {
             }
         })
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum TableFormat {
+    Text,
+    Markdown,
+    Csv,
+    Json,
+}
+
+impl TableFormat {
+    pub fn suiting(out: Option<&Path>) -> Self {
+        let by_extension = [("md", Self::Markdown), ("csv", Self::Csv), ("json", Self::Json)];
+        let found =
+            by_extension.iter().find(|(end, _)| out.is_some_and(|out| has_extension(out, &[end])));
+        found.map_or(Self::Text, |&(_, format)| format)
+    }
+}
+
+/// A table for people, with every column but the first aligned on the right.
+pub fn table(
+    header: Vec<String>,
+    rows: impl Iterator<Item = Vec<String>>,
+    markdown: bool,
+) -> String {
+    let mut table = Table::new();
+    table.load_style(if markdown { presets::ASCII_MARKDOWN } else { presets::NOTHING });
+    table.set_header(header).add_rows(rows);
+    table
+        .column_iter_mut()
+        .skip(1)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    let mut lines: Vec<String> =
+        table.lines().map(|line| line.trim_end().to_owned() + "\n").collect();
+    if markdown {
+        // Numbers line up on the right once rendered, too.
+        lines[1] = lines[1].replace("-|", ":|").replacen(":|", "-|", 1);
+    }
+    lines.concat()
+}
+
+/// One line of JSON that keeps the figures' order.
+pub fn json_object(figures: &[(&str, Value)]) -> String {
+    let pairs = figures.iter().map(|(name, value)| format!("\"{name}\":{value}"));
+    format!("{{{}}}\n", pairs.collect::<Vec<_>>().join(","))
 }
 
 pub fn csv_cell(value: &Value) -> String {

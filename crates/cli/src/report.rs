@@ -7,10 +7,12 @@ use anyhow::{Result, bail};
 use clearway::batch::Answer;
 use clearway::files::{path_csv, write_atomically};
 use clearway::{Plan, PlanError, Planner, Stop, StopKind, Target};
+use clearway_control::{Trajectory, Waypoint};
 use clearway_map::text::has_extension;
 
 use crate::output::{Format, listing, note, parse_plot, print, save_picture, short_time};
 use crate::setup::Site;
+use crate::timing::{self, TimingArgs};
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -23,6 +25,19 @@ pub struct ReportArgs {
     /// What to print: a summary, the whole result, or the poses
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    pub timing: TimingArgs,
+}
+
+/// A result with its trajectory, if one was asked for.
+#[derive(serde::Serialize)]
+struct Timed<'a> {
+    #[serde(flatten)]
+    answer: &'a Answer,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    duration: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    trajectory: Option<&'a [Waypoint]>,
 }
 
 impl ReportArgs {
@@ -48,7 +63,15 @@ impl ReportArgs {
             note(format_args!("note: {end} is in a keepout zone, which counts as an obstacle"));
         }
         let plan = answer.outcome.as_ref().ok();
-        let json = || serde_json::to_string(answer).map(|json| json + "\n");
+        let trajectory = self.timing.time(planner, plan)?;
+        let trajectory = trajectory.as_ref();
+        let timed = Timed {
+            answer,
+            duration: trajectory.map(Trajectory::duration),
+            trajectory: trajectory.map(Trajectory::waypoints),
+        };
+        let poses = |plan: &Plan| trajectory.map_or_else(|| path_csv(plan.path()), timing::csv);
+        let json = || serde_json::to_string(&timed).map(|json| json + "\n");
         // The picture of a failure helps, but must not replace that of a plan.
         if let Some(path) = self.plot.as_ref().filter(|path| plan.is_some() || !path.exists()) {
             let picture =
@@ -58,13 +81,15 @@ impl ReportArgs {
         if let Some((path, plan)) = self.out.as_ref().zip(plan) {
             let csv = has_extension(path, &["csv"])
                 || (self.format == Format::Csv && !has_extension(path, &["json", "jsonl"]));
-            write_atomically(path, if csv { path_csv(plan.path()) } else { json()? }.as_bytes())?;
+            write_atomically(path, if csv { poses(plan) } else { json()? }.as_bytes())?;
         }
         match (self.format, plan) {
             (Format::Json, _) => print(&json()?)?,
-            (Format::Csv, Some(plan)) => print(&path_csv(plan.path()))?,
+            (Format::Csv, Some(plan)) => print(&poses(plan))?,
             (Format::Text, Some(plan)) => {
-                print(&listing(&headline(answer), &details(site, planner, answer, plan)))?;
+                let mut lines = details(site, planner, answer, plan);
+                lines.splice(1..1, trajectory.map(|timed| ("driving", timing::describe(timed))));
+                print(&listing(&headline(answer), &lines))?;
             }
             (Format::Text, None) => print(&(headline(answer) + "\n"))?,
             (Format::Csv, None) => {}

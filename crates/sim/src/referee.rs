@@ -8,7 +8,7 @@ use crate::Outcome;
 
 /// Nothing moves further than this many metres between two looks.
 const STRIDE: f64 = 0.002;
-/// Gaps are measured up to this many metres.
+/// Gaps to the map are measured up to this many metres.
 const WIDEST: f64 = 1.0;
 /// Overlaps up to this many metres are rounding.
 const ROUNDING: f64 = 1e-7;
@@ -24,7 +24,7 @@ impl<'a> Referee<'a> {
     pub fn new(planner: &'a Planner) -> Self {
         let scale = planner.map().frame().resolution().recip();
         let in_cells = planner.robot().outline().map(|outline| outline.scaled(scale));
-        Self { planner, in_cells, least_map_gap: WIDEST, least_mover_gap: WIDEST }
+        Self { planner, in_cells, least_map_gap: WIDEST, least_mover_gap: f64::INFINITY }
     }
 
     /// Watches the robot leave `pose` at `velocity` for `period`, while the movers come to where
@@ -97,5 +97,45 @@ impl<'a> Referee<'a> {
             span(stance.position.y).any(|row| span(stance.position.x).any(|col| is_under(col, row)))
         };
         if least <= 0.0 || covers() { OVERLAP } else { least }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clearway::{Map, Robot, Vector, cost};
+
+    use super::*;
+
+    /// A 4 m square with one blocked cell, from (2, 2) to (2.05, 2.05).
+    fn planner(robot: Robot) -> Planner {
+        let mut costs = ndarray::Array2::zeros((80, 80));
+        costs[[40, 40]] = cost::LETHAL;
+        Planner::new(&Map::from_costs(costs, 0.05, Pose::default()).unwrap(), robot).unwrap()
+    }
+
+    #[test]
+    fn contacts_between_commands_and_under_the_body_count() {
+        let cart = planner(Robot::polygon(&[[0.5, 0.2], [0.5, -0.2], [-0.5, -0.2], [-0.5, 0.2]]).unwrap());
+        let (disc, point) = (planner(Robot::disc(0.2).unwrap()), planner(Robot::disc(0.0).unwrap()));
+        let (ahead, spin) = (Velocity { forward: 2.0, ..Velocity::ZERO }, Velocity { turn: 1.5, ..Velocity::ZERO });
+        let hit = Some(Outcome::HitMap);
+        for (planner, [x, y], velocity, expected) in [
+            (&disc, [1.0, 1.801], ahead, hit),
+            (&disc, [1.0, 1.799], ahead, None),
+            (&disc, [3.0, 1.0], ahead, hit),
+            (&point, [1.0, 2.01], ahead, hit),
+            (&point, [1.0, 2.0], ahead, None),
+            (&cart, [1.0, 1.799], ahead, None),
+            (&cart, [2.0, 2.0], Velocity::ZERO, hit),
+            (&cart, [1.65, 1.65], spin, hit),
+            (&cart, [1.61, 1.61], spin, None),
+        ] {
+            let outcome = Referee::new(planner).watch(Pose::new(x, y, 0.0), velocity, 1.0, &[]);
+            assert_eq!(outcome, expected, "{:?} from ({x}, {y})", planner.robot());
+        }
+        for (x, expected) in [(1.44, Some(Outcome::HitMover)), (1.46, None)] {
+            let passer = Mover { position: Point::new(x, 2.0), velocity: Vector::new(0.0, 2.0), radius: 0.25 };
+            assert_eq!(Referee::new(&disc).watch(Pose::new(1.0, 1.0, 0.0), Velocity::ZERO, 1.0, &[passer]), expected);
+        }
     }
 }

@@ -17,6 +17,11 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// Whether the robot touched anything.
+    pub fn is_contact(self) -> bool {
+        matches!(self, Self::HitMover | Self::HitMap)
+    }
+
     /// Its name in results.
     pub fn name(self) -> &'static str {
         match self {
@@ -77,8 +82,8 @@ pub struct Run {
     pub time: f64,
     /// The least gap to the map's obstacles, up to a metre.
     pub least_map_gap: f64,
-    /// The least gap to a mover, up to a metre.
-    pub least_mover_gap: f64,
+    /// The least gap to a mover, if there are any.
+    pub least_mover_gap: Option<f64>,
     /// Metres from the global path, at each command.
     pub tracking_error: Tally,
     /// Milliseconds of compute time for each command.
@@ -122,31 +127,53 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Counts one more run.
-    pub fn add(&mut self, run: &Run) {
-        self.runs += 1;
-        if run.outcome == Outcome::Reached {
-            self.reached += 1;
-            self.travel_time.add(run.time);
-        } else {
-            self.collisions += u64::from(run.outcome != Outcome::TimedOut);
-            self.failures.push((run.seed, run.outcome));
+    /// Counts the runs of `other` too.
+    pub fn merge(&mut self, other: &Self) {
+        let lesser = |a: Option<f64>, b: Option<f64>| a.into_iter().chain(b).reduce(f64::min);
+        self.runs += other.runs;
+        self.reached += other.reached;
+        self.collisions += other.collisions;
+        self.failures.extend(&other.failures);
+        self.travel_time.merge(other.travel_time);
+        self.least_map_gap = lesser(self.least_map_gap, other.least_map_gap);
+        self.least_mover_gap = lesser(self.least_mover_gap, other.least_mover_gap);
+        self.tracking_error.merge(other.tracking_error);
+        self.control_ms.merge(other.control_ms);
+        self.replan_ms.merge(other.replan_ms);
+        self.replans_solved += other.replans_solved;
+        self.reroutes += other.reroutes;
+    }
+}
+
+impl From<Run> for Summary {
+    fn from(run: Run) -> Self {
+        let (is_reached, mut travel_time) = (run.outcome == Outcome::Reached, Tally::default());
+        if is_reached {
+            travel_time.add(run.time);
         }
-        let lesser = |least: Option<f64>, gap: f64| Some(least.unwrap_or(gap).min(gap).max(0.0));
-        self.least_map_gap = lesser(self.least_map_gap, run.least_map_gap);
-        self.least_mover_gap = lesser(self.least_mover_gap, run.least_mover_gap);
-        self.tracking_error.merge(run.tracking_error);
-        self.control_ms.merge(run.control_ms);
-        self.replan_ms.merge(run.replan_ms);
-        self.replans_solved += run.replans_solved;
-        self.reroutes += run.reroutes;
+        Self {
+            runs: 1,
+            reached: is_reached.into(),
+            collisions: run.outcome.is_contact().into(),
+            failures: if is_reached { Vec::new() } else { vec![(run.seed, run.outcome)] },
+            travel_time,
+            least_map_gap: Some(run.least_map_gap.max(0.0)),
+            least_mover_gap: run.least_mover_gap.map(|gap| gap.max(0.0)),
+            tracking_error: run.tracking_error,
+            control_ms: run.control_ms,
+            replan_ms: run.replan_ms,
+            replans_solved: run.replans_solved,
+            reroutes: run.reroutes,
+        }
     }
 }
 
 impl FromIterator<Run> for Summary {
     fn from_iter<I: IntoIterator<Item = Run>>(runs: I) -> Self {
         let mut summary = Self::default();
-        runs.into_iter().for_each(|run| summary.add(&run));
+        for run in runs {
+            summary.merge(&run.into());
+        }
         summary
     }
 }

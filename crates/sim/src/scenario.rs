@@ -28,6 +28,11 @@ impl Control {
     /// Every one, with the name that users write.
     pub const ALL: [(Self, &str); 3] =
         [(Self::Mppi, "mppi"), (Self::MppiAlone, "mppi-alone"), (Self::Follow, "follow")];
+
+    /// The name that users write.
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
 }
 
 /// A robot's errand, and who is in its way. `docs/control.md` describes the file.

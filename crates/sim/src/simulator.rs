@@ -161,7 +161,7 @@ impl Simulator {
             outcome,
             time,
             least_map_gap,
-            least_mover_gap,
+            least_mover_gap: Some(least_mover_gap).filter(|gap| gap.is_finite()),
             tracking_error,
             control_ms,
             replan_ms,

@@ -120,3 +120,33 @@ impl<'a> Walker<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clearway::{Map, Pose};
+    use rand::SeedableRng;
+
+    use super::*;
+
+    #[test]
+    fn it_walks_through_a_moving_robot_but_never_into_a_standing_one() {
+        let map = Map::from_costs(ndarray::Array2::zeros((40, 200)), 0.05, Pose::default()).unwrap();
+        let world = World::new(&map, false, 32);
+        let written = "radius = 0.25\nroute = [[1, 1], [5, 1], [9, 1]]\nspeed = [0.5, 1.5]\nscatter = 0.9";
+        let walk: Walk = toml::from_str(written).unwrap();
+        let gap = |point: Point| (point - Point::new(4.0, 1.0)).norm() - 1.0;
+        for (seed, is_standing) in (0..10).zip([true, false].into_iter().cycle()) {
+            let mut walker = Walker::new(&walk, &world, SeedableRng::seed_from_u64(seed), gap);
+            let (mut least, mut walked) = (f64::MAX, 0.0);
+            for _ in 0..3000 {
+                let before = walker.now;
+                walker.step(0.05, is_standing.then_some(gap));
+                assert!(fits(&world, &walk, before.position, walker.now.position));
+                assert!(is_standing || (walker.now.velocity - before.velocity).norm() < 0.101);
+                least = least.min(gap(walker.now.position) - walk.radius);
+                walked += (walker.now.position - before.position).norm();
+            }
+            assert!((least > 0.0) == is_standing && walked > 20.0, "{seed}: {least}, {walked}");
+        }
+    }
+}

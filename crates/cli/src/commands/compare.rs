@@ -16,7 +16,7 @@ use clearway::{Algorithm, Config, Planner};
 
 use self::dataset::Entry;
 use self::statistics::{Sample, Trial};
-use crate::output::{check_outputs, parse_plot, save_or_print, save_picture};
+use crate::output::{TableFormat, check_outputs, parse_plot, save_or_print, save_picture};
 use crate::progress;
 use crate::setup::{SetupArgs, Site};
 
@@ -50,7 +50,7 @@ pub struct Args {
     out: Option<PathBuf>,
     /// How to write the table [default: as the name given to --out suggests, or text]
     #[arg(long, value_enum)]
-    format: Option<table::Format>,
+    format: Option<TableFormat>,
     #[command(flatten)]
     setup: SetupArgs,
 }
@@ -93,7 +93,7 @@ impl Args {
         if let Some(plot) = &self.plot {
             save_picture(plot, &figure::picture(panels, &trials, &names))?;
         }
-        let format = self.format.unwrap_or_else(|| table::Format::suiting(self.out.as_deref()));
+        let format = self.format.unwrap_or_else(|| TableFormat::suiting(self.out.as_deref()));
         save_or_print(self.out.as_deref(), &table::write(format, &trials, &names))?;
         Ok(ExitCode::SUCCESS)
     }

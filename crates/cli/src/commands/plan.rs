@@ -39,7 +39,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        check_outputs(self.report.files(), self.setup.files().chain([&self.map]))?;
+        let inputs = self.setup.files().chain(&self.report.timing.speed_mask);
+        check_outputs(self.report.files(), inputs.chain([&self.map]))?;
         let (site, planner) = self.setup.prepare(&self.map)?;
         let stops = [&[self.start], self.via.as_slice(), &[self.goal]].concat();
         let mut query = Query::new(self.start, self.goal);

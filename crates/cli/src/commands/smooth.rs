@@ -22,7 +22,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        check_outputs(self.report.files(), self.setup.files().chain(self.input.files()))?;
+        let inputs = self.setup.files().chain(&self.report.timing.speed_mask);
+        check_outputs(self.report.files(), inputs.chain(self.input.files()))?;
         let path = self.input.read()?;
         let (site, planner) = self.setup.prepare(&self.input.map)?;
         let answer = Answer::timed(self.input.id.unwrap_or("0".into()), || planner.smooth(&path));

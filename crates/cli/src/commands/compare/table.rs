@@ -1,31 +1,10 @@
 //! The comparison as text, Markdown, CSV or JSON.
 
-use std::path::Path;
-
 use clearway::files::csv_text;
-use clearway_map::text::has_extension;
-use comfy_table::{CellAlignment, Table, presets};
 use serde_json::{Map, Value, json};
 
 use super::statistics::{Row, Trial};
-use crate::output::{csv_cell, short_number};
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Markdown,
-    Csv,
-    Json,
-}
-
-impl Format {
-    pub fn suiting(out: Option<&Path>) -> Self {
-        let by_extension = [("md", Self::Markdown), ("csv", Self::Csv), ("json", Self::Json)];
-        let found =
-            by_extension.iter().find(|(end, _)| out.is_some_and(|out| has_extension(out, &[end])));
-        found.map_or(Self::Text, |&(_, format)| format)
-    }
-}
+use crate::output::{TableFormat as Format, csv_cell, short_number, table};
 
 /// A figure's name for programs, its heading for people, its decimals there, and its value.
 type Column = (&'static str, &'static str, Option<usize>, fn(&Row) -> f64);
@@ -110,32 +89,15 @@ fn as_csv(tables: &[(&str, Rows<'_>)]) -> String {
 }
 
 fn for_people(rows: &Rows<'_>, markdown: bool) -> String {
-    let mut table = Table::new();
-    table.load_style(if markdown { presets::ASCII_MARKDOWN } else { presets::NOTHING });
-    table.set_header(
-        ["planner", "solved"].into_iter().chain(COLUMNS.map(|(_, heading, ..)| heading)),
-    );
-    for (name, row) in rows {
+    let header = ["planner", "solved"].into_iter().chain(COLUMNS.map(|(_, heading, ..)| heading));
+    let rows = rows.iter().map(|(name, row)| {
         let figures = COLUMNS.map(|(_, _, decimals, value)| match (value(row), decimals) {
             (value, _) if value.is_nan() => "-".to_owned(),
             (value, Some(decimals)) => format!("{value:.decimals$}"),
             (value, None) => short_number(value),
         });
-        table.add_row(
-            [(*name).to_owned(), format!("{}/{}", row.solved, row.queries)]
-                .into_iter()
-                .chain(figures),
-        );
-    }
-    table
-        .column_iter_mut()
-        .skip(1)
-        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    let mut lines: Vec<String> =
-        table.lines().map(|line| line.trim_end().to_owned() + "\n").collect();
-    if markdown {
-        // Numbers line up on the right once rendered, too.
-        lines[1] = lines[1].replace("-|", ":|").replacen(":|", "-|", 1);
-    }
-    lines.concat()
+        let counts = [(*name).to_owned(), format!("{}/{}", row.solved, row.queries)];
+        counts.into_iter().chain(figures).collect()
+    });
+    table(header.map(str::to_owned).collect(), rows, markdown)
 }
