@@ -115,9 +115,12 @@ mod tests {
 
     #[test]
     fn contacts_between_commands_and_under_the_body_count() {
-        let cart = planner(Robot::polygon(&[[0.5, 0.2], [0.5, -0.2], [-0.5, -0.2], [-0.5, 0.2]]).unwrap());
-        let (disc, point) = (planner(Robot::disc(0.2).unwrap()), planner(Robot::disc(0.0).unwrap()));
-        let (ahead, spin) = (Velocity { forward: 2.0, ..Velocity::ZERO }, Velocity { turn: 1.5, ..Velocity::ZERO });
+        let cart =
+            planner(Robot::polygon(&[[0.5, 0.2], [0.5, -0.2], [-0.5, -0.2], [-0.5, 0.2]]).unwrap());
+        let (disc, point) =
+            (planner(Robot::disc(0.2).unwrap()), planner(Robot::disc(0.0).unwrap()));
+        let (ahead, spin) =
+            (Velocity { forward: 2.0, ..Velocity::ZERO }, Velocity { turn: 1.5, ..Velocity::ZERO });
         let hit = Some(Outcome::HitMap);
         for (planner, [x, y], velocity, expected) in [
             (&disc, [1.0, 1.801], ahead, hit),
@@ -134,8 +137,15 @@ mod tests {
             assert_eq!(outcome, expected, "{:?} from ({x}, {y})", planner.robot());
         }
         for (x, expected) in [(1.44, Some(Outcome::HitMover)), (1.46, None)] {
-            let passer = Mover { position: Point::new(x, 2.0), velocity: Vector::new(0.0, 2.0), radius: 0.25 };
-            assert_eq!(Referee::new(&disc).watch(Pose::new(1.0, 1.0, 0.0), Velocity::ZERO, 1.0, &[passer]), expected);
+            let passer = Mover {
+                position: Point::new(x, 2.0),
+                velocity: Vector::new(0.0, 2.0),
+                radius: 0.25,
+            };
+            assert_eq!(
+                Referee::new(&disc).watch(Pose::new(1.0, 1.0, 0.0), Velocity::ZERO, 1.0, &[passer]),
+                expected
+            );
         }
     }
 }

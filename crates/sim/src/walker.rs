@@ -130,9 +130,11 @@ mod tests {
 
     #[test]
     fn it_walks_through_a_moving_robot_but_never_into_a_standing_one() {
-        let map = Map::from_costs(ndarray::Array2::zeros((40, 200)), 0.05, Pose::default()).unwrap();
+        let map =
+            Map::from_costs(ndarray::Array2::zeros((40, 200)), 0.05, Pose::default()).unwrap();
         let world = World::new(&map, false, 32);
-        let written = "radius = 0.25\nroute = [[1, 1], [5, 1], [9, 1]]\nspeed = [0.5, 1.5]\nscatter = 0.9";
+        let written =
+            "radius = 0.25\nroute = [[1, 1], [5, 1], [9, 1]]\nspeed = [0.5, 1.5]\nscatter = 0.9";
         let walk: Walk = toml::from_str(written).unwrap();
         let gap = |point: Point| (point - Point::new(4.0, 1.0)).norm() - 1.0;
         for (seed, is_standing) in (0..10).zip([true, false].into_iter().cycle()) {

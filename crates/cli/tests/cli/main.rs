@@ -5,6 +5,7 @@ mod compare;
 mod paths;
 mod plan;
 mod settings;
+mod simulate;
 
 use std::fs;
 use std::path::PathBuf;
