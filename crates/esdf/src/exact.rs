@@ -127,6 +127,10 @@ impl Obstacles {
 
     /// How far `point` lies inside the obstacles, if a free cell is within `limit`.
     pub fn depth(&self, point: Point, limit: f64) -> Option<f64> {
+        // Most depths are small, and the work grows with the square of the limit.
+        if let Some(depth) = (limit > 2.0).then(|| self.depth(point, limit / 4.0)).flatten() {
+            return Some(depth);
+        }
         let span = |middle: f64| floor(middle - limit)..=floor(middle + limit);
         span(point.y)
             .flat_map(|row| span(point.x).map(move |col| (col, row)))

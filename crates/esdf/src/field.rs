@@ -109,6 +109,19 @@ impl Field {
         self.corners.visit_near(hull, margin, visit);
     }
 
+    /// Whether evenly spaced probes, all as far from obstacles as the field reaches, cover the
+    /// strip. Unlike halving, this has no probe wait for another.
+    #[inline]
+    fn is_open_floor(&self, a: Point, b: Point, length: f64, radius: f64) -> bool {
+        // A probe reads a corner up to 0.71 cell away.
+        let covered = 2.0 * (self.reach() - radius - 0.71);
+        let count = (length / covered.max(1.0)) as u32 + 1;
+        let (step, full) = ((b - a) / f64::from(count), u16::from(self.reach).pow(2));
+        covered > 1.0
+            && (0..count)
+                .all(|index| self.nearest_corner(a + step * (f64::from(index) + 0.5)).1 == full)
+    }
+
     /// Covers the strip within `radius` of a segment on the map with discs known to be empty,
     /// probing the middle of what is left, coarse to fine. Where a probe covers too little, `near`
     /// judges the stretch round it instead, and its `false` ends the walk.
@@ -125,6 +138,9 @@ impl Field {
     ) -> bool {
         let length = (b - a).norm();
         if length == 0.0 {
+            return true;
+        }
+        if self.is_open_floor(a, b, length, radius) {
             return true;
         }
         let along = (b - a) * length.recip();

@@ -88,7 +88,7 @@ impl Planner {
         let mut preparation = Preparation::default();
         let world = known.filter(serves).cloned().unwrap_or_else(|| {
             // Gaps are reported exactly up to a metre, and the rest leaves room for a load.
-            let reach = (cells(settings.clearance.max(1.0) + 0.5) + 12.0).max(48.0);
+            let reach = (cells(settings.clearance.max(1.0) + 0.5) + 12.0).max(60.0);
             let world = World::new(map, settings.allow_unknown, reach as u8);
             preparation.field = began.elapsed();
             Arc::new(world)

@@ -51,7 +51,8 @@ fn a_soft_zone_is_avoided_where_that_pays_and_its_corner_is_not_cut() {
                 .unwrap()
         };
         let low = zone(4.0);
-        assert!(cost_under(&low, &plan(&low, 2.0)).iter().filter(|&&value| value > 0).count() < 12);
+        let depth = |at: clearway::Point| (at.x - 4.0).min(6.0 - at.x).min(4.0 - at.y);
+        assert!(samples(plan(&low, 2.0).path(), 0.005).all(|at| depth(at) < CELL));
         assert!(plan(&low, 2.0).length() < 9.7);
         assert!(plan(&low, 0.0).length() < 8.01 && plan(&zone(7.2), 2.0).length() < 8.01);
     }

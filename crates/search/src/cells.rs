@@ -48,6 +48,11 @@ impl Cells {
         self.lattice.refresh(&metric.guarded, cells);
     }
 
+    /// Whether a search can begin at `point`, at which the disc must be clear.
+    pub fn can_enter(&self, metric: &Metric<'_>, point: Point) -> bool {
+        entries(&self.lattice, metric.disc, point).next().is_some()
+    }
+
     /// Runs `planner` under the metric that the cells were prepared for.
     ///
     /// # Errors

@@ -56,13 +56,14 @@ fn gap_holds(disc: Disc<'_>, a: Point, b: Point) -> bool {
         return false;
     }
     let (field, obstacles) = (disc.world().field(), disc.world().field().obstacles());
-    let limit = field.reach().max(disc.radius() + 2.0);
+    let limit = f64::from(field.nearest_corner(a).1).sqrt().max(disc.radius()) + 2.0;
     let gap = obstacles.nearest(a, a, limit).map_or(limit, |nearest| nearest.distance);
     if gap == 0.0 {
-        return obstacles.depth(b, DEEPEST) < obstacles.depth(a, DEEPEST)
-            && obstacles.depth(b, DEEPEST).is_some()
-            || obstacles.depth(a, DEEPEST) == Some(0.0)
-                && Disc::new(disc.world(), 0.0).segment_is_clear(a, b);
+        return match [a, b].map(|point| obstacles.depth(point, DEEPEST)) {
+            [Some(0.0), _] => Disc::new(disc.world(), 0.0).segment_is_clear(a, b),
+            [Some(before), Some(after)] => after < before,
+            _ => false,
+        };
     }
     obstacles.nearest(a, b, gap - 1e-9).is_none()
         && obstacles

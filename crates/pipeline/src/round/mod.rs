@@ -42,7 +42,7 @@ impl Round {
             Algorithm::LazyTheta => Some(Textbook::LazyTheta),
         };
         round.cells = textbook.map(|planner| (Cells::new(&round.metric(world)), planner));
-        if textbook.is_none() {
+        if textbook.is_none() || settings.goal_tolerance > 0.0 {
             round.tiles(world);
         }
         round
@@ -117,7 +117,10 @@ impl Engine for Round {
 
     fn escape(&self, world: &World, start: Target) -> Option<Vec<Pose>> {
         let metric = self.metric(world);
-        let leads_on = |point| !self.tiles(world).components_from(&metric, point).is_empty();
+        let leads_on = |point| match &self.cells {
+            Some((cells, _)) => cells.can_enter(&metric, point),
+            None => !self.tiles(world).components_from(&metric, point).is_empty(),
+        };
         let exit = escape::straight_way_out(metric.disc(), start.position, leads_on)?;
         Some(heading::along(&[start.position, exit]))
     }
