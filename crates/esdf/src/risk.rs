@@ -10,11 +10,14 @@ const SAMPLES: usize = 8;
 const SNAP: f64 = 0.72;
 
 /// The risk of leaving only `share` of the preferred gap to an obstacle: 1 at none, 0 from all on.
+///
+/// It rises steeply near contact, so a squeeze is worth a detour and a modest gap is not.
 #[inline]
 pub fn risk(share: f32) -> f32 {
     let lack = 1.0 - share;
     let lack = if lack > 0.0 { lack } else { 0.0 };
-    lack * lack * lack
+    let cube = lack * lack * lack;
+    cube * (0.25 + 0.75 * cube * cube)
 }
 
 impl Disc<'_> {
@@ -23,7 +26,7 @@ impl Disc<'_> {
     #[inline]
     pub fn sees_at_risk(&self, a: Point, b: Point, clearance: f64) -> Option<f64> {
         let (field, radius) = (self.world().field(), self.radius());
-        let half_stretch = (0.2 * (radius + clearance)).max(0.5) * SAMPLES as f64;
+        let half_stretch = (0.15 * (radius + clearance)).max(0.5) * SAMPLES as f64;
         let (radius_f32, per_clearance) = (radius as f32, clearance.recip() as f32);
         let mut total = 0.0;
         let sample = |middle: Point, along: Vector, half: f64| {

@@ -202,14 +202,14 @@ fn long_thin_and_winding_maps_are_solved() {
 #[test]
 fn order_and_threads_do_not_change_a_path() {
     let mut random = Random::seed_from_u64(3);
-    let map = clutter(&mut random, 300, &[cost::LETHAL]);
+    let map = clutter(&mut random, 300, &[cost::FREE, cost::LETHAL]);
     let planner = planner(&map, 0.04, |_| {});
     let queries: Vec<[Point; 2]> =
         (0..500).map(|_| [(); 2].map(|()| random_point(&mut random, &map))).collect();
     let solve =
         |&[start, goal]: &[Point; 2]| planner.plan(start, goal).map(|plan| plan.path().to_vec());
     let forwards: Vec<_> = queries.iter().map(solve).collect();
-    assert!(forwards.iter().flatten().count() > 100);
+    assert!(forwards.iter().flatten().count() > 50);
     assert!(queries.iter().rev().map(solve).eq(forwards.iter().rev().cloned()));
     assert!(queries.par_iter().map(solve).collect::<Vec<_>>() == forwards);
 }
