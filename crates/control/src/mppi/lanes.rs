@@ -266,22 +266,27 @@ fn distance<S: Simd>(simd: S, ground: &Ground<'_>, x: Lanes<S>, y: Lanes<S>) -> 
     let y = (y * resolution.recip() + offset[1]).max(low[1]).min(high[1]);
     let (col, row) = (x.floor(), y.floor());
     let index = row.to_int::<i32x16<S>>() * stride + col.to_int::<i32x16<S>>() + base;
-    let (mut south, mut north) = ([0; LANES], [0; LANES]);
-    let (stride, last) = (stride as usize, squared.len() - stride as usize - 2);
-    let (lower, upper) = (&squared[..last + 2], &squared[stride..][..last + 2]);
-    for (lane, index) in index.to_array().into_iter().enumerate() {
-        let index = (index as u32 as usize).min(last);
-        south[lane] = u32::from(lower[index]) | u32::from(lower[index + 1]) << 16;
-        north[lane] = u32::from(upper[index]) | u32::from(upper[index + 1]) << 16;
-    }
-    let (south, north) = (across(simd, south, x - col), across(simd, north, x - col));
+    let (index, stride) = (index.cast_unsigned(), stride as usize);
+    let south = pairs(simd, &squared[..squared.len() - stride], index);
+    let north = pairs(simd, &squared[stride..], index);
+    let (south, north) = (across( south, x - col), across( north, x - col));
     (south + (north - south) * (y - row)).sqrt() * resolution
+}
+
+/// The value at each index and the one after it, as the halves of a word.
+#[inline(always)]
+fn pairs<S: Simd>(simd: S, values: &[u16], index: u32x16<S>) -> u32x16<S> {
+    // Clamping, though it changes nothing, lets the compiler drop its checks of bounds.
+    let Some(last) = values.len().checked_sub(2) else { return index };
+    u32x16::from_fn(simd, #[inline(always)] |lane| {
+        let index = (index[lane] as usize).min(last);
+        u32::from(values[index]) | u32::from(values[index + 1]) << 16
+    })
 }
 
 /// Interpolates between the two halves of each word.
 #[inline(always)]
-fn across<S: Simd>(simd: S, pairs: [u32; LANES], fraction: Lanes<S>) -> Lanes<S> {
-    let pairs = u32x16::load_array(simd, pairs);
+fn across<S: Simd>(pairs: u32x16<S>, fraction: Lanes<S>) -> Lanes<S> {
     let west: Lanes<S> = (pairs & 0xffff).cast_signed().to_float();
     let east: Lanes<S> = (pairs >> 16).cast_signed().to_float();
     west + (east - west) * fraction

@@ -1,6 +1,6 @@
 //! One run as a picture. In an SVG it plays, by SMIL, which needs no script and so shows on GitHub.
 
-use clearway::{Point, Pose};
+use clearway::{Point, Pose, Vector};
 use clearway_map::wrap_angle;
 use clearway_plot::{Canvas, Format, Pen, Picture, View, color};
 use clearway_sim::{Moment, Outcome, Recording, Run, Simulator};
@@ -27,8 +27,10 @@ pub fn picture(title: &str, simulator: &Simulator, seed: u64, format: Format) ->
         .moments
         .iter()
         .flat_map(|now| now.movers.iter().copied().chain([now.pose.position()]));
-    let mut canvas =
-        Canvas::new(map, View::around(map, places.chain([scenario.goal.position])), 800.0);
+    let goal = scenario.goal.position;
+    let (low, high) = places.fold((goal, goal), |(low, high), place| (low.inf(&place), high.sup(&place)));
+    let border = Vector::repeat(scenario.robot.bounding_radius() + 0.07 * (high - low).max() + 20.0 * map.frame().resolution());
+    let mut canvas = Canvas::new(map, View { low: low - border, high: high + border }, 760.0);
     canvas.marker(scenario.start.position, scenario.start.yaw, color::START);
     canvas.marker(scenario.goal.position, scenario.goal.yaw, color::GOAL);
     let mut film = Film { canvas, simulator, recording: &recording };
