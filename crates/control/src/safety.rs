@@ -8,6 +8,9 @@ use crate::{Limits, Mover, Tuning, Velocity};
 /// A stop that takes more periods than this is not proved.
 const LONGEST_STOP: usize = 10_000;
 
+/// A mover that approaches at under this many metres a second counts as having stopped.
+const CREEP: f64 = 0.15;
+
 /// What a command is judged against.
 pub(crate) struct Guard<'a> {
     pub planner: &'a Planner,
@@ -50,13 +53,14 @@ impl Guard<'_> {
                     - mover.radius
             };
             let now = gap(self.pose, 0.0);
-            let between_poses = 0.5 * period * (body_speed + mover.velocity.norm());
+            let closing = (now - gap(self.pose, period)) / period;
+let between_poses = 0.5 * period * (body_speed + mover.velocity.norm());
             poses.iter().enumerate().skip(1).all(|(step, &pose)| {
                 let time = step as f64 * period;
-                let predicted = gap(pose, time);
-                // A robot that a mover has come up to must still be able to leave.
-                let needed = if gap(pose, 0.0) >= now - 1e-9 { margin / 3.0 } else { margin };
-                predicted - 0.5 * surprise * time * time - between_poses >= needed
+                // A robot that a mover has come up to and stopped at must still be able to leave.
+                let is_leaving = closing < CREEP && gap(pose, 0.0) >= now - 1e-9;
+                let needed = if is_leaving { margin / 3.0 } else { margin };
+                gap(pose, time) - 0.5 * surprise * time * time - between_poses >= needed
             })
         };
         poses.len() == 1

@@ -30,7 +30,9 @@ pub fn picture(title: &str, simulator: &Simulator, seed: u64, format: Format) ->
     let goal = scenario.goal.position;
     let (low, high) = places.fold((goal, goal), |(low, high), place| (low.inf(&place), high.sup(&place)));
     let border = Vector::repeat(scenario.robot.bounding_radius() + 0.07 * (high - low).max() + 20.0 * map.frame().resolution());
-    let mut canvas = Canvas::new(map, View { low: low - border, high: high + border }, 760.0);
+    let (least, most) = map.frame().bounds();
+let view = View { low: (low - border).sup(&least), high: (high + border).inf(&most) };
+let mut canvas = Canvas::new(map, view, 760.0);
     canvas.marker(scenario.start.position, scenario.start.yaw, color::START);
     canvas.marker(scenario.goal.position, scenario.goal.yaw, color::GOAL);
     let mut film = Film { canvas, simulator, recording: &recording };
