@@ -84,8 +84,7 @@ impl Law<'_> {
             (to_path, steer(yaw_error + still_to_turn))
         } else {
             let stretch = soon.stretch;
-            let speed = stretch.gain(stretch.exit_rate, soon.left).min(stretch.top_rate);
-            let speed = speed.max((limits.acceleration * period).min(stretch.top_rate));
+            let speed = soon.top_rate().max((limits.acceleration * period).min(stretch.top_rate));
             let bend = stretch.turn() / stretch.extent * now.speed();
             if is_omni {
                 (stretch.step().normalize() * speed + to_path, bend + steer(yaw_error))

@@ -36,6 +36,13 @@ pub(crate) struct Station<'a> {
     pub left: f64,
 }
 
+impl Station<'_> {
+    /// The highest rate here from which all that follows can be driven.
+    pub fn top_rate(&self) -> f64 {
+        self.stretch.gain(self.stretch.exit_rate, self.left).min(self.stretch.top_rate)
+    }
+}
+
 impl Leg {
     fn new(stretches: &[Stretch], lever: f64) -> Self {
         let ends = stretches.iter().scan(0.0, |total, stretch| {

@@ -54,7 +54,7 @@ impl Guard<'_> {
             };
             let now = gap(self.pose, 0.0);
             let closing = (now - gap(self.pose, period)) / period;
-let between_poses = 0.5 * period * (body_speed + mover.velocity.norm());
+            let between_poses = 0.5 * period * (body_speed + mover.velocity.norm());
             poses.iter().enumerate().skip(1).all(|(step, &pose)| {
                 let time = step as f64 * period;
                 // A robot that a mover has come up to and stopped at must still be able to leave.

@@ -121,6 +121,19 @@ fn a_disc_passes_a_tight_door_wherever_the_map_lies() {
 }
 
 #[test]
+fn a_robot_that_cannot_stop_within_the_horizon_does_not_overshoot() {
+    let floor = Map::from_costs(Array2::zeros((20, 200)), 0.2, Pose::default()).unwrap();
+    let planner = Planner::new(&floor, disc()).unwrap();
+    let path = [Pose::new(1.0, 2.0, 0.0), Pose::new(16.0, 2.0, 0.0)];
+    let mut rig = Rig::new(&planner, &path, 0);
+    let sluggish = Limits { acceleration: 0.05, ..LIMITS };
+    rig.controller = Controller::new(sluggish, *rig.controller.tuning()).unwrap();
+    rig.controller.set_path(&planner, &path).unwrap();
+    assert!((0..1000).any(|_| rig.step(&planner, &[]) == State::Arrived || rig.pose.x > 16.1));
+    assert!(rig.pose.x <= 16.1);
+}
+
+#[test]
 fn a_cart_turns_on_the_spot_and_reverses_through_a_door() {
     let up = std::f64::consts::FRAC_PI_2;
     let path = [

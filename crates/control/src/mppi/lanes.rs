@@ -129,10 +129,12 @@ fn roll_out<S: Simd>(simd: S, scene: &Scene<'_>, motions: &mut [[Lanes<S>; 3]]) 
             cost += mover_cost(simd, scene, mover, pose, heading, wariness);
         }
     }
-    let detour = scene.blocker.as_ref().map_or(zero, |blocker| {
-        Lanes::from_fn(simd, |lane| blocker.detour(pose[0][lane], pose[1][lane]))
-    });
-    cost * (1.0 / motions.len() as f32) + lag * AT_HORIZON + detour
+    let beyond = Lanes::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| scene.beyond_horizon(pose[0][lane], pose[1][lane], place.along[lane], speed[lane]),
+    );
+    cost * (1.0 / motions.len() as f32) + lag * AT_HORIZON + beyond
 }
 
 /// As [`Limits::approach`](crate::Limits::approach), with the new speed and the effort.
@@ -269,7 +271,7 @@ fn distance<S: Simd>(simd: S, ground: &Ground<'_>, x: Lanes<S>, y: Lanes<S>) -> 
     let (index, stride) = (index.cast_unsigned(), stride as usize);
     let south = pairs(simd, &squared[..squared.len() - stride], index);
     let north = pairs(simd, &squared[stride..], index);
-    let (south, north) = (across( south, x - col), across( north, x - col));
+    let (south, north) = (across(south, x - col), across(north, x - col));
     (south + (north - south) * (y - row)).sqrt() * resolution
 }
 
@@ -278,10 +280,14 @@ fn distance<S: Simd>(simd: S, ground: &Ground<'_>, x: Lanes<S>, y: Lanes<S>) -> 
 fn pairs<S: Simd>(simd: S, values: &[u16], index: u32x16<S>) -> u32x16<S> {
     // Clamping, though it changes nothing, lets the compiler drop its checks of bounds.
     let Some(last) = values.len().checked_sub(2) else { return index };
-    u32x16::from_fn(simd, #[inline(always)] |lane| {
-        let index = (index[lane] as usize).min(last);
-        u32::from(values[index]) | u32::from(values[index + 1]) << 16
-    })
+    u32x16::from_fn(
+        simd,
+        #[inline(always)]
+        |lane| {
+            let index = (index[lane] as usize).min(last);
+            u32::from(values[index]) | u32::from(values[index + 1]) << 16
+        },
+    )
 }
 
 /// Interpolates between the two halves of each word.

@@ -78,8 +78,8 @@ fn roll_out(scene: &Scene<'_>, motion: &mut Motion) -> f32 {
         let wariness = (velocity[0].powi(2) + velocity[1].powi(2)) * scene.caution;
         cost += movers.iter().map(|mover| mover_cost(scene, mover, pose, wariness)).sum::<f32>();
     }
-    let detour = scene.blocker.as_ref().map_or(0.0, |blocker| blocker.detour(pose[0], pose[1]));
-    cost / motion.len() as f32 + lag * AT_HORIZON + detour
+    let beyond = scene.beyond_horizon(pose[0], pose[1], along, norm(velocity[0], velocity[1]));
+    cost / motion.len() as f32 + lag * AT_HORIZON + beyond
 }
 
 fn approach(drive: &Drive, now: [f32; 3], wanted: [f32; 3]) -> ([f32; 3], f32) {

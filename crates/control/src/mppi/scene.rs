@@ -7,6 +7,7 @@ use clearway_map::wrap_angle;
 
 use super::forecast::{Blocker, Forecast, caution, forecasts};
 use super::{Situation, plain};
+use crate::guide::RESERVE;
 use crate::motion::rotated;
 
 /// The path ahead is tabulated at this many stations.
@@ -23,6 +24,8 @@ pub(super) const NEAR_PATH: f32 = 0.15;
 pub(super) const FAR_SHARE: f32 = 0.3;
 /// What is left to go at the horizon counts this many times as much as its mean before then.
 pub(super) const AT_HORIZON: f32 = 1.0;
+/// A metre of overshoot counts as this many still to go.
+const OVERSHOOT: f32 = 4.0;
 /// The inverse distance is `(1 - x)² / (x + POLE)`, where `x` is the gap over the room.
 pub(super) const POLE: f32 = 0.15;
 /// The cost of each step from a collision on.
@@ -70,6 +73,8 @@ pub(super) struct Station {
     pub tangent: [f32; 3],
     /// The gap to keep here.
     pub room: f32,
+    /// The highest speed from which the rest of the path can be driven.
+    pub top_speed: f32,
 }
 
 /// [`Limits`](crate::Limits), with the accelerations as changes in one step.
@@ -125,7 +130,7 @@ pub(super) struct Scene<'a> {
     pub forecasts: Vec<Vec<Forecast>>,
     /// Times the squared speed, how far a mover can stray while the robot stops.
     pub caution: f32,
-    pub blocker: Option<Blocker>,
+    blocker: Option<Blocker>,
     pub obstacle_weight: f32,
     pub reverse_weight: f32,
 }
@@ -170,6 +175,18 @@ impl<'a> Scene<'a> {
         scene
     }
 
+    /// What lies beyond the horizon for a rollout that ends at (`x`, `y`), `along` the track: a
+    /// detour still to make, and the overshoot of a robot too fast for the bend or the stop ahead.
+    #[inline(always)]
+    pub fn beyond_horizon(&self, x: f32, y: f32, along: f32, speed: f32) -> f32 {
+        let Self { drive, track, .. } = self;
+        let station = &track.stations[(along / track.spacing + 0.5) as usize % STATIONS];
+        let overshoot =
+            (speed.powi(2) - station.top_speed.powi(2)) * drive.period / (2.0 * drive.speed_step);
+        overshoot.max(0.0) * OVERSHOOT * track.progress_weight
+            + self.blocker.as_ref().map_or(0.0, |blocker| blocker.detour(x, y))
+    }
+
     /// Asks for no more room than the path has, so that no door that it passes looks closed.
     fn measure_room(&mut self) {
         let gaps = self.track.stations.map(|station| plain::gap(self, station.pose, ROOM));
@@ -204,7 +221,9 @@ fn track(situation: &Situation<'_>) -> Track {
             (rotated(station.stretch.step(), -turn), leg.lever * station.stretch.turn());
         let length = step.norm().hypot(swing).max(1e-12);
         let tangent = [step.x, step.y, swing].map(|part| (part / length) as f32);
-        Station { pose: local(situation, station.pose), tangent, room: 0.0 }
+        let top_speed =
+            if station.stretch.on_spot { 0.0 } else { station.top_rate() / RESERVE } as f32;
+        Station { pose: local(situation, station.pose), tangent, room: 0.0, top_speed }
     });
     // Costs are in seconds at top speed, so that one set of weights suits slow and fast robots.
     let per_metre = limits.speed.recip();

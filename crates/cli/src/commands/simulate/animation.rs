@@ -28,11 +28,16 @@ pub fn picture(title: &str, simulator: &Simulator, seed: u64, format: Format) ->
         .iter()
         .flat_map(|now| now.movers.iter().copied().chain([now.pose.position()]));
     let goal = scenario.goal.position;
-    let (low, high) = places.fold((goal, goal), |(low, high), place| (low.inf(&place), high.sup(&place)));
-    let border = Vector::repeat(scenario.robot.bounding_radius() + 0.07 * (high - low).max() + 20.0 * map.frame().resolution());
+    let (low, high) =
+        places.fold((goal, goal), |(low, high), place| (low.inf(&place), high.sup(&place)));
+    let border = Vector::repeat(
+        scenario.robot.bounding_radius()
+            + 0.07 * (high - low).max()
+            + 20.0 * map.frame().resolution(),
+    );
     let (least, most) = map.frame().bounds();
-let view = View { low: (low - border).sup(&least), high: (high + border).inf(&most) };
-let mut canvas = Canvas::new(map, view, 760.0);
+    let view = View { low: (low - border).sup(&least), high: (high + border).inf(&most) };
+    let mut canvas = Canvas::new(map, view, 760.0);
     canvas.marker(scenario.start.position, scenario.start.yaw, color::START);
     canvas.marker(scenario.goal.position, scenario.goal.yaw, color::GOAL);
     let mut film = Film { canvas, simulator, recording: &recording };
