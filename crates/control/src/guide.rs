@@ -1,5 +1,7 @@
 //! The path being driven, cut into legs at its stops, and the robot's place on it.
 
+use std::f64::consts::PI;
+
 use clearway::{Planner, Pose, SetupError};
 use clearway_map::wrap_angle;
 
@@ -145,9 +147,19 @@ impl Guide {
     ) -> Result<(), SetupError> {
         let (is_round, last) = (shape::is_round(planner), self.legs.len() - 1);
         let is_astray = (pose.position() - self.goal.position()).norm() > tuning.position_tolerance;
-        if is_round && self.current == last && is_astray {
-            // Past the path's end but beside the goal, a disc heads straight for it.
-            *self = Self::new(planner, &[pose, self.goal], limits)?;
+        if self.current == last && is_astray {
+            // Past the path's end but beside the goal, the robot turns and heads straight for it.
+            let way = self.goal.position() - pose.position();
+            let yaw = way.y.atan2(way.x);
+            let backs = limits.top_reverse_speed() > 0.0 && (yaw - self.goal.yaw).cos() < 0.0;
+            let yaw = if backs { yaw + PI } else { yaw };
+            let turning = [pose, Pose { yaw, ..pose }, Pose { yaw, ..self.goal }, self.goal];
+            let path: &[Pose] = if shape::is_omni(planner) && limits.top_reverse_speed() > 0.0 {
+                &[pose, self.goal]
+            } else {
+                &turning
+            };
+            *self = Self::new(planner, path, limits)?;
         }
         if !self.is_located {
             self.locate(pose);

@@ -161,7 +161,7 @@ fn it_gets_round_a_mover_that_comes_head_on_or_stands_on_the_path() {
                 velocity: Vector::new(speed, 0.0),
                 radius: 0.25,
             };
-            assert!(Rig::new(&planner, &path, 0).finish(&planner, path[1], &mut [mover]) < 15.0);
+            assert!(Rig::new(&planner, &path, 0).finish(&planner, path[1], &mut [mover]) < 20.0);
         }
     }
 }

@@ -7,7 +7,6 @@ use clearway_map::wrap_angle;
 
 use super::forecast::{Blocker, Forecast, caution, forecasts};
 use super::{Situation, plain};
-use crate::guide::RESERVE;
 use crate::motion::rotated;
 
 /// The path ahead is tabulated at this many stations.
@@ -222,7 +221,7 @@ fn track(situation: &Situation<'_>) -> Track {
         let length = step.norm().hypot(swing).max(1e-12);
         let tangent = [step.x, step.y, swing].map(|part| (part / length) as f32);
         let top_speed =
-            if station.stretch.on_spot { 0.0 } else { station.top_rate() / RESERVE } as f32;
+            if station.stretch.on_spot { 0.0 } else { station.top_rate() * 1.05 } as f32;
         Station { pose: local(situation, station.pose), tangent, room: 0.0, top_speed }
     });
     // Costs are in seconds at top speed, so that one set of weights suits slow and fast robots.
