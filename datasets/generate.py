@@ -163,7 +163,29 @@ def open_field(rng: random.Random) -> Floor:
     return floor
 
 
+def workshop(_: random.Random) -> Floor:
+    """Doors and bays 0.9 m wide, for a 1.2 x 0.6 m forklift whose bounding circle is 1.9 m."""
+    floor = Floor(14, 8, border=0.4)
+    for x, door in ((3.6, 5.6), (9.0, 1.2)):
+        floor.box(x, 0, 0.2, 8)
+        floor.box(x, door, 0.2, 0.9, FREE)
+    floor.crate(0.5, 5.8, 0.9, 3.2)
+    floor.crate(2.7, 3.2, 1.2, 0.8, 0.15)
+    floor.crate(6.0, 7.5, 3.4, 0.9)
+    floor.crate(5.0, 3.9, 2.3, 1.9)
+    floor.crate(8.2, 4.6, 1.5, 3.0)
+    floor.crate(4.8, 0.7, 1.8, 1.2)
+    floor.disc(8.4, 0.5, 0.3)
+    for x in (9.2, 10.3, 11.4, 12.5, 13.6):
+        floor.box(x, 6.2, 0.2, 1.8)
+    for x in (9.85, 10.95, 13.15):
+        floor.crate(x, 7.2, 0.7, 1.2)
+    floor.crate(10.4, 3.7, 1.2, 0.8, -0.3)
+    floor.crate(13.4, 1.6, 1.0, 2.6)
+    return floor
+
+
 if __name__ == "__main__":
-    for seed, draw in enumerate((warehouse, maze, open_field), start=1):
+    for seed, draw in enumerate((warehouse, maze, open_field, workshop), start=1):
         generator = random.Random(seed)
         draw(generator).save(draw.__name__.replace("_", "-"), generator)

@@ -66,7 +66,7 @@ impl Field {
     }
 
     /// The cell corner nearest to `point`, and its squared distance.
-    #[inline]
+    #[inline(always)]
     pub fn nearest_corner(&self, point: Point) -> (Point, u16) {
         let (rows, cols) = self.squared.dim();
         let index = |value: f64, len: usize| ((value + 0.5) as i32).clamp(0, len as i32 - 1);

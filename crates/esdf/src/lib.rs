@@ -39,7 +39,9 @@ mod transform;
 mod world;
 
 pub use bits::BitGrid;
-pub use body::{Body, BodyField, Circle, Gap, Outline, OutlineError, Shape, Stance, Track};
+pub use body::{
+    Body, BodyField, Circle, Gap, Headings, Outline, OutlineError, Shape, Stance, Track,
+};
 pub use disc::Disc;
 pub use exact::Nearest;
 pub use field::Field;

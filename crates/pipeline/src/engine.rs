@@ -51,7 +51,7 @@ pub(crate) trait Engine: Send + Sync {
     fn shortfall(&self, world: &World, target: Target, heading: GoalHeading) -> Option<f64>;
 
     /// A way from `start` to where the robot is clear, along which the gap never shrinks.
-    fn escape(&self, world: &World, start: Target) -> Option<Vec<Pose>>;
+    fn escape(&self, world: &World, start: Target, stop: &dyn Fn() -> bool) -> Option<Vec<Pose>>;
 
     /// The plainest motion between two targets at which the robot can stand, if that is clear.
     fn direct(&self, world: &World, ends: [Target; 2]) -> Option<Vec<Pose>>;
@@ -77,16 +77,16 @@ pub(crate) trait Engine: Send + Sync {
     ) -> Result<Vec<Pose>, Failure>;
 
     /// Offers smoothed versions of the clear `route` to `prove`, until it accepts one. Returns
-    /// whether it did.
+    /// whether it did. `from` also says which of the start, the via points and the goal have a yaw.
     fn smooth(
         &self,
         world: &World,
         route: &Route,
-        source: Source,
+        from: (Source, &[bool]),
         stop: &dyn Fn() -> bool,
         prove: &mut dyn FnMut(Route) -> bool,
     ) -> bool;
 
     /// `route` with poses added so that none is more than `spacing` from the next.
-    fn subdivide(&self, route: &Route, spacing: f64) -> Route;
+    fn subdivide(&self, world: &World, route: &Route, spacing: f64) -> Route;
 }

@@ -24,6 +24,7 @@ mod robot;
 mod round;
 mod run;
 mod settings;
+mod shaped;
 mod solve;
 mod stops;
 mod update;

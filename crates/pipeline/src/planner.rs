@@ -9,6 +9,7 @@ use clearway_search::Scratch;
 
 use crate::engine::Engine;
 use crate::round::Round;
+use crate::shaped::Shaped;
 use crate::solve::Solver;
 use crate::{Plan, PlanError, Query, Robot, Settings, SetupError, Target, Verdict};
 
@@ -93,7 +94,10 @@ impl Planner {
             preparation.field = began.elapsed();
             Arc::new(world)
         });
-        let engine = Box::new(Round::new(&world, robot.bounding_radius(), &settings));
+        let engine: Box<dyn Engine> = match robot.outline() {
+            None => Box::new(Round::new(&world, robot.bounding_radius(), &settings)),
+            Some(outline) => Box::new(Shaped::new(&world, outline, robot.drive(), &settings)),
+        };
         preparation.total = began.elapsed();
         Ok(Self { world, engine, robot, settings, preparation, pool: Mutex::default() })
     }

@@ -3,6 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use crate::SetupError;
+use crate::engine::Source;
+
+/// How many times as firmly the smoother keeps to a given path as to a searched one.
+const GIVEN_FIDELITY: f64 = 100.0;
 
 /// Which search finds the route.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -167,6 +171,30 @@ impl Settings {
             )));
         }
         self.check_ranges()
+    }
+
+    pub(crate) fn search_weights(&self, resolution: f64) -> clearway_search::Weights {
+        clearway_search::Weights {
+            length: self.length_weight,
+            risk: self.risk_weight,
+            clearance: self.clearance / resolution,
+            cost: self.cost_weight,
+        }
+    }
+
+    /// What the distance still to go weighs, relative to length.
+    pub(crate) fn greed(&self) -> f64 {
+        self.heuristic_weight.map_or(1.0, |weight| weight / self.length_weight)
+    }
+
+    pub(crate) fn smoothing_weights(&self, source: Source) -> clearway_smooth::Weights {
+        clearway_smooth::Weights {
+            fidelity: self.fidelity_weight
+                * if source == Source::Given { GIVEN_FIDELITY } else { 1.0 },
+            obstacle: self.obstacle_weight,
+            curvature: self.curvature_weight,
+            cost: self.cost_weight / self.length_weight,
+        }
     }
 
     /// The spacing in cells: a hair under what was asked, for rounding.

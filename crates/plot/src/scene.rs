@@ -8,6 +8,7 @@ use crate::{Canvas, Pen, Picture, View};
 
 const WIDTH: f64 = 860.0;
 const SEARCHED: Pen = Pen::solid(color::SEARCHED, 1.5).dashed();
+const STOP: Pen = Pen::solid(color::PATH, 2.0).filled(0.5);
 const TIGHTEST: Pen = Pen::solid(color::DANGER, 1.8).filled(0.15);
 
 /// A robot on a map.
@@ -52,6 +53,12 @@ impl Scene<'_> {
                 canvas.legend_line("before smoothing", SEARCHED);
             }
             self.judged_path(&mut canvas, plan.path(), plan.tightest(), plan.min_clearance());
+            for stop in plan.stops() {
+                canvas.circle(plan.path()[stop.index].position(), 5.0 / canvas.scale(), STOP);
+            }
+            if !plan.stops().is_empty() {
+                canvas.legend_ring("stop to turn or reverse", STOP);
+            }
         } else {
             for stop in stops {
                 canvas.robot(

@@ -2,6 +2,7 @@
 //!
 //! [`Tiles`] is the fast default: Lazy Theta* over the connected pieces of square tiles. [`Cells`]
 //! holds the textbook planners. A [`Metric`] says what a segment costs, and tightens a route.
+//! [`Poses`] searches with heading, for robots that are not round.
 //! Everything is in grid coordinates: see [`clearway_map`].
 //!
 //! ```
@@ -26,6 +27,7 @@
 pub mod best_first;
 mod cells;
 mod metric;
+mod poses;
 mod relax;
 mod route;
 mod taut;
@@ -34,5 +36,6 @@ mod tiles;
 pub use best_first::{Failure, Scratch, Work};
 pub use cells::{Cells, Neighbours, Textbook};
 pub use metric::{Metric, Weights};
+pub use poses::{Mobility, PoseRequest, PoseRoute, Poses};
 pub use route::{Request, Route};
 pub use tiles::Tiles;

@@ -12,6 +12,13 @@ impl<const WIDTH: usize> Banded<WIDTH> {
         Self { rows: vec![[0.0; WIDTH]; size] }
     }
 
+    /// A copy with `size` rows, of which any new ones are zero.
+    pub(crate) fn resized(&self, size: usize) -> Self {
+        let mut rows = self.rows.clone();
+        rows.resize(size, [0.0; WIDTH]);
+        Self { rows }
+    }
+
     /// Adds `weight` times the outer product of a vector that is `values` from index `first` on.
     #[inline]
     pub(crate) fn add_outer<const N: usize>(

@@ -3,6 +3,7 @@
 //! A cubic B-spline is laid along the input, and L-BFGS moves its control points sideways to
 //! minimise length, closeness to obstacles, curvature and distance from the input. The spline is
 //! then sampled and proved clear; a stretch that fails is blended back onto the input.
+//! [`PoseSmoother`] does the like for a polygon, with its heading.
 //! Everything is in grid coordinates: see [`clearway_map`].
 //!
 //! ```
@@ -25,9 +26,11 @@ mod curve;
 mod guide;
 mod lbfgs;
 mod objective;
+mod poses;
 mod smoother;
 mod spline;
 
 pub use curve::Curve;
 pub use objective::Weights;
+pub use poses::PoseSmoother;
 pub use smoother::Smoother;

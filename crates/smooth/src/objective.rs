@@ -157,6 +157,11 @@ impl<'a> Objective<'a> {
         objective
     }
 
+    /// The Hessian of the quadratic terms.
+    pub(crate) fn hessian(&self) -> &Banded<WIDTH> {
+        &self.hessian
+    }
+
     /// Adds `weight (value + moves · u)²` for the offsets `u` from `first` on.
     #[inline]
     fn add_square<const N: usize>(

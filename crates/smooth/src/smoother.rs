@@ -171,7 +171,7 @@ impl Smoother<'_> {
     }
 
     /// The points of `draft` where `curve` cuts across costs that the guide keeps off.
-    fn dear_points(
+    pub(crate) fn dear_points(
         &self,
         guide: &Guide<'_>,
         draft: &Draft,

@@ -73,7 +73,7 @@ impl Spline {
         spline
     }
 
-    fn mirror_ends(&mut self) {
+    pub(crate) fn mirror_ends(&mut self) {
         let last = self.controls.len() - 1;
         for [outer, end, inner] in [[0, 1, 2], [last, last - 1, last - 2]] {
             let (end, inner) = (self.controls[end], self.controls[inner]);

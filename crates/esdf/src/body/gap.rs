@@ -34,8 +34,9 @@ impl Body<'_> {
             return;
         }
         self.world.field().visit_corners_near(&[middle], reach, |corner| {
-            if (corner - middle).norm_squared() < reach * reach {
-                let gap = self.shape.field.distance(stance.to_body(corner)) - self.margin;
+            let (point, (low, high)) = (stance.to_body(corner), self.shape.bounds);
+            if (point - high).sup(&(low - point)).max() < self.margin + limit {
+                let gap = self.shape.field.distance(point) - self.margin;
                 if gap < limit {
                     visit(corner, gap);
                 }
@@ -55,6 +56,12 @@ impl Body<'_> {
     #[inline]
     pub fn gaps_by_quarter(&self, stance: Stance, corners: &[Point], limit: f64) -> [Gap; 4] {
         let mut gaps = [Gap { distance: limit, by_position: Vector::zeros(), by_yaw: 0.0 }; 4];
+        let hub = self.shape.hub;
+        if corners.is_empty()
+            && self.room_at(stance.to_grid(hub.centre)) >= hub.radius + self.margin + limit
+        {
+            return gaps;
+        }
         for &tip in &self.shape.tips {
             let arm = stance.turn(tip.coords);
             let (distance, rise) = self.world.field().interpolate(stance.position + arm);
@@ -76,14 +83,28 @@ impl Body<'_> {
     }
 
     /// The gap of a few circles within the body, which takes a few reads of the world's field. The
-    /// true gap is at most 0.71 cell more, unless this is past the field's reach.
+    /// true gap is at most 0.72 cell more, unless this is past the field's reach.
     #[inline]
     pub fn rough_gap(&self, stance: Stance) -> f64 {
         let field = self.world.field();
-        let gaps = self.shape.probes.iter().map(|probe| {
-            let squared = f32::from(field.nearest_corner(stance.to_grid(probe.centre)).1);
-            f64::from(squared.sqrt()) - probe.radius.min(field.reach())
-        });
-        gaps.fold(f64::INFINITY, |least, gap| if gap < least { gap } else { least }) - self.margin
+        let ((rows, cols), reach) = (field.squared().dim(), field.reach() as f32);
+        let values = field.squared().as_slice().expect("the field is contiguous");
+        // In fixed point the lanes round with a shift, and stay exact on the widest map.
+        let [x, y] = [stance.position.x, stance.position.y].map(|v| ((v + 0.5) * 256.0) as i32);
+        let [cos, sin] = [stance.forward.x, stance.forward.y].map(|v| 256.0 * v as f32);
+        let mut least = reach + self.margin as f32;
+        for &[ahead, left, radius] in &self.shape.probes {
+            let col = x.wrapping_add((cos * ahead - sin * left) as i32) >> 8;
+            let row = y.wrapping_add((sin * ahead + cos * left) as i32) >> 8;
+            let on_map = (col as usize) < cols && (row as usize) < rows;
+            let squared = if on_map { values[row as usize * cols + col as usize] } else { 0 };
+            let distance = f32::from(squared).sqrt();
+            least = if distance < reach && distance - radius < least {
+                distance - radius
+            } else {
+                least
+            };
+        }
+        f64::from(least) - self.margin
     }
 }

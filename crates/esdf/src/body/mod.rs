@@ -6,6 +6,7 @@
 
 mod field;
 mod gap;
+mod headings;
 mod outline;
 mod shape;
 mod survey;
@@ -15,6 +16,7 @@ use clearway_map::{Point, Pose, Vector};
 
 pub use field::BodyField;
 pub use gap::Gap;
+pub use headings::Headings;
 pub use outline::{Outline, OutlineError};
 pub use shape::{Circle, Shape};
 pub use sweep::Track;

@@ -28,8 +28,9 @@ pub struct Shape {
     pub(super) radius: f64,
     /// A circle round the body.
     pub(super) hub: Circle,
-    /// Circles within the body, the largest first.
-    pub(super) probes: Vec<Circle>,
+    core: Circle,
+    /// The centres and radii of circles within the body.
+    pub(super) probes: Vec<[f32; 3]>,
 }
 
 impl Shape {
@@ -48,7 +49,11 @@ impl Shape {
             outline,
             tips,
             bounds,
-            probes,
+            core: probes[0],
+            probes: probes
+                .iter()
+                .map(|c| [c.centre.x, c.centre.y, c.radius].map(|v| v as f32))
+                .collect(),
         }
     }
 
@@ -79,7 +84,7 @@ impl Shape {
     /// A circle within the body that is about as large as any.
     #[inline]
     pub fn inner_circle(&self) -> Circle {
-        self.probes[0]
+        self.core
     }
 }
 
@@ -89,11 +94,15 @@ fn inner_circles(outline: &Outline) -> Vec<Circle> {
     let (low, high) = outline.bounds();
     let step = (high - low) / f64::from(STEPS);
     let grid = (1..STEPS).flat_map(|i| (1..STEPS).map(move |j| Vector::new(i.into(), j.into())));
-    let mut candidates: Vec<Circle> = (grid.map(|at| low + at.component_mul(&step)))
-        .map(|centre| Circle { centre, radius: -outline.signed_distance(centre) })
-        .collect();
+    let mut candidates: Vec<Circle> =
+        (grid.map(|at| low + at.component_mul(&step)).chain([Point::origin()]))
+            .map(|centre| Circle { centre, radius: -outline.signed_distance(centre) })
+            .collect();
     // Of equal circles, the one nearest the origin moves least in a turn.
-    let rank = |circle: &Circle| 1e-6 * circle.centre.coords.norm() - circle.radius;
+    let rank = |circle: &Circle| {
+        let offset = circle.centre.coords.norm();
+        (if offset == 0.0 { 0.0 } else { 1e-6 * (1.0 + offset) }) - circle.radius
+    };
     candidates.sort_by(|a, b| rank(a).total_cmp(&rank(b)));
     let smallest = (0.55 * candidates[0].radius).max(0.0);
     let mut circles: Vec<Circle> = Vec::new();

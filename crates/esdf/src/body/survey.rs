@@ -1,6 +1,6 @@
 //! The proof for a whole path of a polygonal robot, with its least clearance.
 
-use clearway_map::{Point, Pose, wrap_angle};
+use clearway_map::{Point, Pose};
 
 use super::sweep::LONGEST;
 use super::{Body, Stance, Track};
@@ -15,13 +15,19 @@ impl Body<'_> {
     /// Judges the motion along `path`, which must be finite and not empty. The gap is measured up
     /// to a metre, and is minus the margin where the body overlaps an obstacle.
     pub fn path_clearance(&self, path: &[Pose]) -> Clearance {
-        let mut yaw = path[0].yaw;
-        let unwrapped = path.iter().map(|&pose| {
-            yaw += wrap_angle(pose.yaw - yaw);
-            Pose { yaw, ..pose }
-        });
-        let poses: Vec<Pose> = unwrapped.collect();
-        let ceiling = self.world.frame().resolution().recip().max(self.margin) + 1.0;
+        self.survey(path, self.world.frame().resolution().recip().max(self.margin) + 1.0)
+    }
+
+    /// Where the origin is when the body collides on `path`, if it does. This is quicker than
+    /// [`path_clearance`](Self::path_clearance).
+    pub fn fault_along(&self, path: &[Pose]) -> Option<Point> {
+        let verdict = self.survey(path, self.needed() + TOLERANCE);
+        (!verdict.is_clear).then_some(verdict.tightest)
+    }
+
+    /// Judges `path`, measuring distances up to `ceiling`.
+    fn survey(&self, path: &[Pose], ceiling: f64) -> Clearance {
+        let poses = Track::unwrapped(path);
         // Starting near the tightest pose lets bounds settle most of the rest.
         let samples = poses.iter().step_by(8).map(|&pose| (self.rough_gap(pose.into()), pose));
         let tight = samples.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(poses[0], |sample| sample.1);

@@ -23,6 +23,16 @@ pub enum Track {
 }
 
 impl Track {
+    /// `path` with its yaws changed by whole turns, so that each is nearest to the one before.
+    pub fn unwrapped(path: &[Pose]) -> Vec<Pose> {
+        let mut yaw = path.first().map_or(0.0, |first| first.yaw);
+        let unwrapped = path.iter().map(|&pose| {
+            yaw += wrap_angle(pose.yaw - yaw);
+            Pose { yaw, ..pose }
+        });
+        unwrapped.collect()
+    }
+
     /// The pose at `share` of the way from `a` to `b`. Yaws are taken as they are, not wrapped.
     #[inline]
     pub fn between(self, a: Pose, b: Pose, share: f64) -> Pose {
@@ -34,6 +44,19 @@ impl Track {
             chord *= share;
         }
         Pose::at(a.position() + chord, a.yaw + share * turn)
+    }
+
+    /// The stances at the ends of `count` equal parts of the way from `a` to `b`, for estimates.
+    #[inline]
+    pub fn stances(self, a: Pose, b: Pose, count: u32) -> impl Iterator<Item = Stance> {
+        let first = self.between(a, b, f64::from(count).recip());
+        let by = Stance::from(Pose { yaw: first.yaw - a.yaw, ..a });
+        let (mut stance, mut step) = (Stance::from(a), first.position() - a.position());
+        (0..count).map(move |_| {
+            stance = Stance { position: stance.position + step, forward: by.turn(stance.forward) };
+            step = if self == Self::Arc { by.turn(step) } else { step };
+            stance
+        })
     }
 
     /// How far the origin can be from where the straight track has it, in a turn of up to π.

@@ -8,15 +8,12 @@ use std::sync::OnceLock;
 
 use clearway_esdf::{Clearance, Disc, World};
 use clearway_map::{Point, Pose, Window};
-use clearway_search::{Cells, Failure, Metric, Neighbours, Request, Textbook, Tiles, Weights};
+use clearway_search::{Cells, Failure, Metric, Neighbours, Request, Textbook, Tiles};
 use clearway_smooth::{Curve, Smoother};
 
 use crate::engine::{Engine, Route, Source};
 use crate::run::Run;
 use crate::{Algorithm, GoalHeading, Settings, Target};
-
-/// How many times as firmly the smoother keeps to a given path as to a searched one.
-const GIVEN_FIDELITY: f64 = 100.0;
 
 #[derive(Clone)]
 pub(crate) struct Round {
@@ -49,12 +46,7 @@ impl Round {
     }
 
     fn metric<'a>(&self, world: &'a World) -> Metric<'a> {
-        let weights = Weights {
-            length: self.settings.length_weight,
-            risk: self.settings.risk_weight,
-            clearance: self.settings.clearance / world.frame().resolution(),
-            cost: self.settings.cost_weight,
-        };
+        let weights = self.settings.search_weights(world.frame().resolution());
         Metric::new(Disc::new(world, self.radius), weights)
     }
 
@@ -115,7 +107,7 @@ impl Engine for Round {
         (!disc.point_is_clear(target.position)).then(|| escape::shortfall(disc, target.position))
     }
 
-    fn escape(&self, world: &World, start: Target) -> Option<Vec<Pose>> {
+    fn escape(&self, world: &World, start: Target, _: &dyn Fn() -> bool) -> Option<Vec<Pose>> {
         let metric = self.metric(world);
         let leads_on = |point| match &self.cells {
             Some((cells, _)) => cells.can_enter(&metric, point),
@@ -139,7 +131,7 @@ impl Engine for Round {
     ) -> Result<Vec<Pose>, Failure> {
         let (metric, settings, record) =
             (self.metric(world), &self.settings, run.expanded.is_some());
-        let greed = settings.heuristic_weight.map_or(1.0, |weight| weight / settings.length_weight);
+        let greed = settings.greed();
         let neighbours =
             if settings.neighbours == 4 { Neighbours::Four } else { Neighbours::Eight };
         let [start, goal] = ends.map(|end| end.position);
@@ -182,20 +174,14 @@ impl Engine for Round {
         &self,
         world: &World,
         route: &Route,
-        source: Source,
+        (source, _): (Source, &[bool]),
         stop: &dyn Fn() -> bool,
         prove: &mut dyn FnMut(Route) -> bool,
     ) -> bool {
         let (settings, resolution) = (&self.settings, world.frame().resolution());
         let smoother = Smoother {
             disc: Disc::new(world, self.radius),
-            weights: clearway_smooth::Weights {
-                fidelity: settings.fidelity_weight
-                    * if source == Source::Given { GIVEN_FIDELITY } else { 1.0 },
-                obstacle: settings.obstacle_weight,
-                curvature: settings.curvature_weight,
-                cost: settings.cost_weight / settings.length_weight,
-            },
+            weights: settings.smoothing_weights(source),
             clearance: settings.clearance / resolution,
             spacing: settings.spacing_in_cells(resolution),
             iterations: settings.smoothing_iterations as usize,
@@ -207,7 +193,7 @@ impl Engine for Round {
             .is_some()
     }
 
-    fn subdivide(&self, route: &Route, spacing: f64) -> Route {
+    fn subdivide(&self, _: &World, route: &Route, spacing: f64) -> Route {
         with_headings(&Curve::subdivided(&positions(&route.poses), &route.pins, spacing))
     }
 }

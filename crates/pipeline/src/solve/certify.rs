@@ -21,12 +21,12 @@ impl Solver<'_> {
             *pose = frame.pose_to_world(*pose);
         }
         for (&pin, &via) in route.pins.iter().zip(&query.via) {
-            path[pin] = met(via, path[pin]);
+            meet(via, &mut path, pin);
         }
         let last = path.len() - 1;
-        path[last] = met(self.goal_for(path[last]), path[last]);
+        meet(self.goal_for(path[last]), &mut path, last);
         if self.escape.is_empty() {
-            path[0] = met(query.start, path[0]);
+            meet(query.start, &mut path, 0);
         }
         let verdict = self.planner.verdict(&path);
         if !verdict.is_clear {
@@ -43,10 +43,10 @@ impl Solver<'_> {
         };
         let escape = self
             .engine
-            .subdivide(&Route { poses: self.escape.clone(), pins: Vec::new() }, spacing)
+            .subdivide(self.world, &Route { poses: self.escape.clone(), pins: Vec::new() }, spacing)
             .poses;
         path.splice(0..0, escape[..escape.len() - 1].iter().map(|&pose| frame.pose_to_world(pose)));
-        path[0] = met(query.start, path[0]);
+        meet(query.start, &mut path, 0);
         let verdict = self.planner.verdict(&path);
         Some((path, verdict))
     }
@@ -65,7 +65,15 @@ impl Solver<'_> {
     }
 }
 
-/// `target` as a pose, facing as `near` does if it has no yaw.
-fn met(target: Target, near: Pose) -> Pose {
-    Pose::at(target.position, target.yaw.unwrap_or(near.yaw))
+/// Puts the pose `index` of `path` on `target`, and with it a turn on the spot that it is part of.
+fn meet(target: Target, path: &mut [Pose], index: usize) {
+    let (spot, last) = (path[index].position(), path.len() - 1);
+    // The ends of the path may be each other's neighbours, and have targets of their own.
+    let turns = |at: &usize| path[*at].position() == spot;
+    let before = (1..index).rev().take_while(turns).count();
+    let after = (index + 1..last).take_while(turns).count();
+    for pose in &mut path[index - before..=index + after] {
+        *pose = Pose::at(target.position, pose.yaw);
+    }
+    path[index].yaw = target.yaw.unwrap_or(path[index].yaw);
 }

@@ -4,6 +4,7 @@ use clearway_map::{cost, wrap_angle};
 use clearway_search::Failure;
 
 use super::Solver;
+use crate::engine::Route;
 use crate::{End, GoalHeading, Obstruction, PlanError, Target};
 
 /// How deep into an obstacle, in cells, a message measures.
@@ -20,6 +21,14 @@ impl Solver<'_> {
 
     pub(super) fn heading(&self, end: End) -> GoalHeading {
         if end == End::Goal { self.settings.goal_heading } else { GoalHeading::Exact }
+    }
+
+    /// Whether `route` must keep its yaw at its start, at each via point and at its end.
+    pub(super) fn yaws_given(&self, route: &Route) -> Vec<bool> {
+        let start = self.query.start.yaw.is_some() || !self.escape.is_empty();
+        let via = self.query.via.iter().take(route.pins.len()).map(|via| via.yaw.is_some());
+        let goal = self.query.goal.yaw.is_some() && self.heading(End::Goal) != GoalHeading::Free;
+        [start].into_iter().chain(via).chain([goal]).collect()
     }
 
     /// `target` in grid coordinates, wherever it is.
@@ -78,7 +87,11 @@ impl Solver<'_> {
         };
         let overlap = shortfall * self.world.frame().resolution() - self.settings.margin;
         let may_escape = overlap <= self.settings.escape_depth + 1e-9;
-        let escape = may_escape.then(|| self.engine.escape(self.world, start)).flatten();
+        let stop = || self.run.deadline.has_passed();
+        let escape = may_escape.then(|| self.engine.escape(self.world, start, &stop)).flatten();
+        if may_escape && escape.is_none() && stop() {
+            return Err(self.failure(Failure::Stopped, start, End::Goal));
+        }
         self.escape = escape.ok_or_else(|| self.blocked(End::Start, shortfall))?;
         Ok(self.escape[self.escape.len() - 1].into())
     }

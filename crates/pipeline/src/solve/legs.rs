@@ -9,7 +9,7 @@ use crate::{End, GoalHeading, PlanError, Target};
 
 impl Route {
     /// Continues with `leg`, which begins where the route ends.
-    pub(super) fn append(&mut self, leg: &[Pose]) {
+    pub(crate) fn append(&mut self, leg: &[Pose]) {
         self.poses.pop();
         self.poses.extend(leg);
     }

@@ -85,10 +85,16 @@ impl<'a> Solver<'a> {
             cut_short |= stop();
         } else if source == Source::Kept
             || stop()
-            || !self.engine.smooth(self.world, route, source, &stop, &mut prove)
+            || !self.engine.smooth(
+                self.world,
+                route,
+                (source, &self.yaws_given(route)),
+                &stop,
+                &mut prove,
+            )
         {
             cut_short |= stop();
-            prove(self.engine.subdivide(route, spacing));
+            prove(self.engine.subdivide(self.world, route, spacing));
         }
 
         let reached = route.poses[0].into();

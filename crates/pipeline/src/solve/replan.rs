@@ -1,5 +1,6 @@
 //! Planning again for a robot that is already following a path.
 
+use clearway_esdf::Outline;
 use clearway_map::{Pose, wrap_angle};
 
 use super::Solver;
@@ -10,6 +11,8 @@ use crate::{End, GoalHeading, Plan, PlanError, Target};
 const SAVING_SHARE: f64 = 0.01;
 /// The robot rejoins the path this many times as far ahead as it is off it.
 const JOIN_RATIO: f64 = 8.0;
+/// What a radian off the path's heading counts as for a polygon, in bounding radii off the path.
+const SWING: f64 = 0.5;
 /// Metres of path given up on either side of a blocked stretch, to leave room for a gentle detour.
 const DETOUR_ROOM: f64 = 1.5;
 
@@ -81,7 +84,9 @@ impl Solver<'_> {
             passed = current[..passed].iter().rposition(|pose| is_at(pose, via))?;
             pins.insert(0, passed);
         }
-        let rejoin = rejoining_index(&current[..=passed.min(current.len() - 1)], start);
+        let reach = self.planner.robot().outline().map_or(0.0, Outline::bounding_radius);
+        let swing = SWING * reach / self.world.frame().resolution();
+        let rejoin = rejoining_index(&current[..=passed.min(current.len() - 1)], start, swing);
         let rest = &current[rejoin..];
         if arrives && self.engine.judge(self.world, rest).is_clear {
             let ends = [start, rest[0].into()];
@@ -124,13 +129,16 @@ impl Solver<'_> {
 }
 
 /// The pose of `path` to head for from `start`: the first that is a little beyond the nearest point.
-fn rejoining_index(path: &[Pose], start: Target) -> usize {
+/// A radian off the path's heading counts as `swing` cells off it.
+fn rejoining_index(path: &[Pose], start: Target, swing: f64) -> usize {
     let mut nearest = (f64::INFINITY, 0, 0.0);
     for (index, pair) in path.windows(2).enumerate() {
         let (from, step) = (pair[0].position(), pair[1].position() - pair[0].position());
         let share =
             ((start.position - from).dot(&step) / step.norm_squared().max(1e-12)).clamp(0.0, 1.0);
-        let offset = (start.position - (from + step * share)).norm();
+        let heading = pair[0].yaw + share * wrap_angle(pair[1].yaw - pair[0].yaw);
+        let askew = start.yaw.map_or(0.0, |yaw| wrap_angle(yaw - heading).abs());
+        let offset = (start.position - (from + step * share)).norm() + swing * askew;
         // Where the path crosses itself, the earlier pass is the one that is being driven.
         if offset < nearest.0 - 1e-9 {
             nearest = (offset, index + 1, (1.0 - share) * step.norm());
