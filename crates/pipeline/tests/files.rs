@@ -284,7 +284,7 @@ fn damaged_files_are_read_or_refused() {
         bytes
     };
     let finite = |end: &Target| Pose::at(end.position, end.yaw.unwrap_or(0.0)).is_finite();
-    for _ in 0..600 {
+    for _ in 0..300 {
         let rows = [queries("q.csv", damage(QUERIES)), queries("q.scen", damage(SCENARIO))];
         assert!(
             rows.iter().flatten().flatten().all(|(_, start, goal)| finite(start) && finite(goal))

@@ -48,11 +48,9 @@ pub fn write(format: Format, trials: &[Trial], planners: &[&str]) -> String {
     }
     let titled = |(map, rows): &(&str, Rows<'_>)| match (format, trials.len()) {
         (Format::Markdown, 1) => for_people(rows, true),
-        (Format::Markdown, _) => format!(
-            "### `` {} ``\n\n{}",
-            map.replace(['`', '\n', '\r'], " "),
-            for_people(rows, true)
-        ),
+        (Format::Markdown, _) => {
+            format!("### `{}`\n\n{}", map.replace(['`', '\n', '\r'], " "), for_people(rows, true))
+        }
         _ => format!("{map}\n{}", for_people(rows, false)),
     };
     tables.iter().map(titled).collect::<Vec<_>>().join("\n")
