@@ -60,7 +60,7 @@ class Floor:
         (FOLDER / f"{name}.queries.csv").write_text(self.queries(rng))
 
     def queries(self, rng: random.Random) -> str:
-        """Ends at least 5 m apart, in the largest region that the robot roams with room to spare."""
+        """Ends at least 5 m apart, in the largest region where the robot has room to spare."""
         # Distances between cell centres overstate the gap to a cell's square by under a cell.
         gap = (ndimage.distance_transform_edt(np.asarray(self.image) == FREE) - 1) * RESOLUTION
         regions, _ = ndimage.label(gap > RADIUS + RESOLUTION)
