@@ -1,5 +1,7 @@
 //! The exact signed distance field, in metres.
 
+mod many;
+
 use clearway_map::{Frame, Map, Point, Pose, Vector};
 use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 use fearless_simd_macros::simd;
