@@ -54,13 +54,11 @@ impl Site {
     }
 
     pub fn planner(&self, config: &Config) -> Result<Planner> {
-        let robot = match config.robot() {
-            Some(robot) => robot,
-            None if self.map.is_movingai() => Robot::disc(0.0)?,
-            None => bail!(
+        let Ok(robot) = config.robot_on(&self.map) else {
+            bail!(
                 "{}: a ROS map needs a robot; give --radius, --footprint, --config or --nav2-params",
                 self.path.display()
-            ),
+            );
         };
         let map = self.keepout.iter().fold(self.map.clone(), Map::with_keepout);
         Ok(Planner::with_settings(&map, robot, config.settings.clone())?)

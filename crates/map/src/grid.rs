@@ -54,8 +54,13 @@ impl Map {
     ///
     /// A map read from occupancy values, such as a speed mask, gives them back exactly.
     pub fn occupancy_at(&self, world: crate::Point) -> Option<u8> {
-        let cell = self.frame.cell_containing(world)?;
-        cost::to_occupancy(self.costs[[cell.row, cell.col]])
+        cost::to_occupancy(self.cost_at(world))
+    }
+
+    /// The cost under a world point, which is unknown off the map.
+    pub fn cost_at(&self, world: crate::Point) -> u8 {
+        let cell = self.frame.cell_containing(world);
+        cell.map_or(cost::UNKNOWN, |cell| self.costs[[cell.row, cell.col]])
     }
 
     /// Whether this is a MovingAI benchmark map, whose robot is a point unless one is given.

@@ -6,7 +6,7 @@ mod nav2;
 use serde_json::Value;
 
 pub use self::nav2::Nav2Report;
-use crate::{Drive, Robot, Settings, SetupError};
+use crate::{Drive, Map, Robot, Settings, SetupError};
 
 /// A robot and its settings. Each source that is applied overrides only what it names.
 ///
@@ -36,6 +36,20 @@ impl Config {
     /// The robot, if its shape has been given.
     pub fn robot(&self) -> Option<Robot> {
         self.shape.clone().map(|shape| shape.with_drive(self.drive))
+    }
+
+    /// The robot for `map`. On a MovingAI map it is a point, unless one has been given.
+    ///
+    /// # Errors
+    /// If none has been given for any other map.
+    pub fn robot_on(&self, map: &Map) -> Result<Robot, SetupError> {
+        match self.robot() {
+            Some(robot) => Ok(robot),
+            None if map.is_movingai() => Robot::disc(0.0),
+            None => {
+                Err(SetupError::Invalid("there is no robot; give a radius or a footprint".into()))
+            }
+        }
     }
 
     /// Sets `radius`, `footprint`, `drive` or a field of [`Settings`] by name. Null unsets an optional one.

@@ -11,7 +11,7 @@ use crate::engine::Engine;
 use crate::round::Round;
 use crate::shaped::Shaped;
 use crate::solve::Solver;
-use crate::{Plan, PlanError, Query, Robot, Settings, SetupError, Target, Verdict};
+use crate::{Cancel, Plan, PlanError, Query, Robot, Settings, SetupError, Target, Verdict};
 
 /// How long a planner took to prepare.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -168,9 +168,22 @@ impl Planner {
     /// # Errors
     /// If the path is empty or not finite, an end is blocked, or there is no way round an obstacle.
     pub fn smooth(&self, path: &[impl Into<Target> + Copy]) -> Result<Plan, PlanError> {
+        self.smooth_unless(path, &Cancel::default())
+    }
+
+    /// As [`smooth`](Self::smooth), to be stopped by `cancel`.
+    ///
+    /// # Errors
+    /// As [`smooth`](Self::smooth), or if it is cancelled.
+    pub fn smooth_unless(
+        &self,
+        path: &[impl Into<Target> + Copy],
+        cancel: &Cancel,
+    ) -> Result<Plan, PlanError> {
         let targets: Vec<Target> = path.iter().map(|&pose| pose.into()).collect();
         let (&start, &goal) = targets.first().zip(targets.last()).ok_or_else(empty_path)?;
-        self.with_solver(&Query::new(start, goal), |solver| solver.smooth_given(&targets))
+        let query = Query::new(start, goal).cancelled_by(cancel);
+        self.with_solver(&query, |solver| solver.smooth_given(&targets))
     }
 
     /// Judges a path from anywhere: is the motion along it clear, by how much, and where is it

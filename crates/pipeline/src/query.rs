@@ -33,19 +33,43 @@ impl From<(f64, f64)> for Target {
 }
 
 /// Stops queries from another thread. Clones share one flag.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
+#[derive(Clone, Default)]
+pub struct Cancel {
+    flag: Arc<AtomicBool>,
+    condition: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
+}
 
 impl Cancel {
+    /// A handle that also cancels itself once `condition` holds. A query asks it often, on the
+    /// query's own thread, so it must be quick.
+    ///
+    /// ```
+    /// assert!(clearway::Cancel::when(|| true).is_cancelled());
+    /// assert!(!clearway::Cancel::when(|| false).is_cancelled());
+    /// ```
+    pub fn when(condition: impl Fn() -> bool + Send + Sync + 'static) -> Self {
+        Self { flag: Arc::default(), condition: Some(Arc::new(condition)) }
+    }
+
     /// Makes every query that holds this handle, now or later, end as
     /// [`Cancelled`](crate::PlanError::Cancelled).
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.flag.store(true, Ordering::Relaxed);
     }
 
-    /// Whether [`cancel`](Self::cancel) has been called.
+    /// Whether [`cancel`](Self::cancel) has been called, or its condition has ever held.
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        let is_set = || self.flag.load(Ordering::Relaxed);
+        if !is_set() && self.condition.as_ref().is_some_and(|condition| condition()) {
+            self.cancel();
+        }
+        is_set()
+    }
+}
+
+impl std::fmt::Debug for Cancel {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Cancel").field("flag", &self.flag).finish_non_exhaustive()
     }
 }
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use clearway_map::{Cell, Point, Window, cost};
+use clearway_map::{Cell, Map, Point, Window, cost};
 use clearway_search::Tiles;
-use ndarray::{ArrayView2, ArrayViewMut2};
+use ndarray::{ArrayView2, ArrayViewMut2, s};
 
 use crate::{Planner, SetupError};
 
@@ -68,6 +68,29 @@ impl Planner {
         self.set_cells(&changes).expect("the cells are on the map");
     }
 
+    /// Makes `map` the planner's map, as when a costmap arrives whole. Only what differs is redone,
+    /// unless that is much of it, or its size or place has changed.
+    ///
+    /// # Errors
+    /// If the settings do not suit the new map. Nothing is changed then.
+    pub fn set_map(&mut self, map: &Map) -> Result<(), SetupError> {
+        let changed = (map.frame() == self.map().frame()).then(|| differences(self.map(), map));
+        // An edit also redoes all within the field's reach of it.
+        let rim = 2 * self.world.field().reach() as usize;
+        let work = |cells: &Window| (cells.cols.len() + rim) * (cells.rows.len() + rim);
+        let is_little =
+            |all: &Vec<Window>| 2 * all.iter().map(work).sum::<usize>() < map.costs().len();
+        let Some(changed) = changed.filter(is_little) else {
+            *self = Self::with_settings(map, self.robot().clone(), self.settings().clone())?;
+            return Ok(());
+        };
+        for cells in changed {
+            let part = s![cells.rows.clone(), cells.cols.clone()];
+            self.edit(&cells, |mut costs| costs.assign(&map.costs().slice(part)));
+        }
+        Ok(())
+    }
+
     /// Moves the map as a rolling window, so that `centre` is near its middle. Cells that come into
     /// view get the cost that `fill` gives for their centre, and those that leave are forgotten.
     ///
@@ -116,4 +139,23 @@ impl Planner {
         Arc::make_mut(&mut self.world).edit(cells, change);
         self.engine.refresh(&self.world, cells);
     }
+}
+
+/// The rectangle round the cells that differ, in each square of [`CLUSTER`] cells that has any.
+fn differences(old: &Map, new: &Map) -> Vec<Window> {
+    let (old, new, mut found) = (old.costs(), new.costs(), BTreeMap::new());
+    for (row, (old, new)) in old.outer_iter().zip(new.outer_iter()).enumerate() {
+        let [old, new] = [old, new].map(|row| row.to_slice().expect("rows are contiguous"));
+        let parts = old.chunks(CLUSTER).zip(new.chunks(CLUSTER)).enumerate();
+        for (index, (old, new)) in parts.filter(|(_, (old, new))| old != new) {
+            let differs = |col: &usize| old[*col] != new[*col];
+            let [first, last] = [(0..old.len()).find(differs), (0..old.len()).rfind(differs)]
+                .map(|col| index * CLUSTER + col.unwrap_or(0));
+            let cells = Window { cols: first..last + 1, rows: row..row + 1 };
+            let cells: &mut Window = found.entry((row / CLUSTER, index)).or_insert(cells);
+            cells.cols = cells.cols.start.min(first)..cells.cols.end.max(last + 1);
+            cells.rows.end = row + 1;
+        }
+    }
+    found.into_values().collect()
 }
