@@ -9,6 +9,7 @@ mod queries;
 mod settings;
 mod simulate;
 mod smooth;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -30,6 +31,8 @@ pub enum Command {
     Simulate(simulate::Args),
     /// Make seeded, solvable queries for a map
     Queries(queries::Args),
+    /// Tune the planner's weights for a map and its queries
+    Tune(tune::Args),
     /// Print the settings in full, as a file that --config reads
     Settings(settings::Args),
 }
@@ -46,6 +49,7 @@ impl Command {
             Self::Info(args) => args.run(),
             Self::Simulate(args) => args.run(),
             Self::Queries(args) => args.run(),
+            Self::Tune(args) => args.run(),
             Self::Settings(args) => args.run(),
         }
     }

@@ -6,6 +6,7 @@ mod paths;
 mod plan;
 mod settings;
 mod simulate;
+mod tune;
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,0 +1,121 @@
+//! Statuses and messages, and the guard that keeps panics out of C.
+
+use std::cell::RefCell;
+use std::ffi::{CString, c_char};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use clearway::{FileError, MapError, PlanError, SetupError};
+
+/// How a call ended: 0, a negative code for the caller's or the library's fault, or the code of
+/// Nav2's `ComputePathToPose` action for a query that has no plan.
+pub type Status = i32;
+
+/// The call did what was asked.
+pub const CLEARWAY_OK: Status = 0;
+/// An argument is null, not finite or out of range.
+pub const CLEARWAY_BAD_ARGUMENT: Status = -1;
+/// A file is missing, or does not hold what it should.
+pub const CLEARWAY_BAD_FILE: Status = -2;
+/// A fault in clearway itself. Free the planner that met it.
+pub const CLEARWAY_INTERNAL_ERROR: Status = -3;
+/// The query's `is_cancelled` returned true.
+pub const CLEARWAY_CANCELLED: Status = 200;
+/// The start is not on the map.
+pub const CLEARWAY_START_OUTSIDE_MAP: Status = 203;
+/// The goal, or a via point, is not on the map.
+pub const CLEARWAY_GOAL_OUTSIDE_MAP: Status = 204;
+/// The robot cannot stand at the start.
+pub const CLEARWAY_START_BLOCKED: Status = 205;
+/// The robot cannot stand at the goal, or at a via point.
+pub const CLEARWAY_GOAL_BLOCKED: Status = 206;
+/// The `time_limit` setting passed before any path was found.
+pub const CLEARWAY_TIMEOUT: Status = 207;
+/// No passage that the robot fits through leads to the goal.
+pub const CLEARWAY_NO_PATH: Status = 208;
+
+thread_local! {
+    static MESSAGE: RefCell<CString> = RefCell::default();
+}
+
+/// Where and why this thread's latest failed call failed, in UTF-8. It is never null, and lasts
+/// until another call fails on this thread.
+#[unsafe(no_mangle)]
+pub extern "C" fn clearway_last_error() -> *const c_char {
+    MESSAGE.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// The library's version, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn clearway_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}
+
+pub(crate) struct Failure(pub Status, pub String);
+
+pub(crate) type Result<T> = std::result::Result<T, Failure>;
+
+pub(crate) fn bad_argument(message: impl ToString) -> Failure {
+    Failure(CLEARWAY_BAD_ARGUMENT, message.to_string())
+}
+
+impl From<SetupError> for Failure {
+    fn from(error: SetupError) -> Self {
+        bad_argument(error)
+    }
+}
+
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        Self(CLEARWAY_BAD_FILE, error.to_string())
+    }
+}
+
+impl From<MapError> for Failure {
+    fn from(error: MapError) -> Self {
+        match error {
+            MapError::File(error) => error.into(),
+            other => bad_argument(other),
+        }
+    }
+}
+
+impl From<PlanError> for Failure {
+    fn from(error: PlanError) -> Self {
+        match error {
+            PlanError::Invalid(message) => bad_argument(message),
+            other => Self(other.nav2_code().into(), other.to_string()),
+        }
+    }
+}
+
+impl<T> From<std::sync::PoisonError<T>> for Failure {
+    fn from(_: std::sync::PoisonError<T>) -> Self {
+        Self(CLEARWAY_INTERNAL_ERROR, "an earlier update failed midway; make a new planner".into())
+    }
+}
+
+/// Runs the body of a C function.
+pub(crate) fn guard(body: impl FnOnce() -> Result<()>) -> Status {
+    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = cause.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        Err(Failure(CLEARWAY_INTERNAL_ERROR, format!("a fault in clearway ({cause}); report it")))
+    });
+    let Err(Failure(status, message)) = outcome else { return CLEARWAY_OK };
+    let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
+    // A destructor may call in while the thread ends, when its message is already gone.
+    let _ = MESSAGE.try_with(|slot| slot.replace(message));
+    status
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status_and_a_message() {
+        assert_eq!(guard(|| panic!("bad\0luck {}", 7)), CLEARWAY_INTERNAL_ERROR);
+        let message = unsafe { std::ffi::CStr::from_ptr(clearway_last_error()) };
+        assert!(message.to_str().unwrap().contains("bad luck 7"));
+    }
+}

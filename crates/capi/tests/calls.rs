@@ -1,0 +1,221 @@
+//! The interface as C calls it, with good and bad arguments.
+#![expect(unsafe_code, reason = "the functions take raw pointers")]
+
+use std::ffi::{CStr, c_void};
+use std::mem::MaybeUninit;
+use std::ptr::{dangling, from_mut, null};
+
+use clearway_c::*;
+
+const GRID: Grid =
+    Grid { cols: 200, rows: 120, resolution: 0.05, origin: Pose { x: 0.0, y: 0.0, yaw: 0.0 } };
+
+/// The object that `call` hands out, or its status, which must come with a null.
+fn made<T>(
+    call: impl FnOnce(Option<&mut MaybeUninit<*mut T>>) -> Status,
+) -> Result<Box<T>, Status> {
+    let mut out = MaybeUninit::new(dangling::<T>().cast_mut());
+    let (status, object) = (call(Some(&mut out)), unsafe { out.assume_init() });
+    assert_eq!(object.is_null(), status != CLEARWAY_OK);
+    if object.is_null() { Err(status) } else { Ok(unsafe { Box::from_raw(object) }) }
+}
+
+fn message() -> String {
+    unsafe { CStr::from_ptr(clearway_last_error()) }.to_str().unwrap().to_owned()
+}
+
+/// A wall at x 5 to 5.2 reaches up to y 4.
+fn room() -> Map {
+    let wall = |index: usize| index / 200 < 80 && (100..104).contains(&(index % 200));
+    let cells: Vec<i8> = (0..200 * 120).map(|index| 100 * i8::from(wall(index))).collect();
+    *made(|out| unsafe { clearway_map_from_occupancy(Some(&GRID), cells.as_ptr(), out) }).unwrap()
+}
+
+fn config(numbers: &[(&CStr, f64)]) -> Box<Config> {
+    let mut config = made(|out| clearway_config_new(out)).unwrap();
+    for (name, value) in [(c"radius", 0.2)].iter().chain(numbers) {
+        let status =
+            unsafe { clearway_config_set_number(Some(&mut config), name.as_ptr(), *value) };
+        assert_eq!(status, CLEARWAY_OK);
+    }
+    config
+}
+
+fn planner() -> Box<Planner> {
+    made(|out| clearway_planner_new(Some(&room()), Some(&config(&[])), out)).unwrap()
+}
+
+fn target(x: f64, y: f64) -> Target {
+    Target { pose: Pose { x, y, yaw: f64::NAN }, any_heading: true }
+}
+
+fn query(from: f64, to: f64) -> Query {
+    Query { start: target(from, 2.0), goal: target(to, 2.0), ..Query::default() }
+}
+
+fn plan(planner: &Planner, query: &Query) -> Result<Box<Plan>, Status> {
+    made(|out| unsafe { clearway_planner_plan(Some(planner), Some(query), out) })
+}
+
+fn describe(plan: &Plan) -> (PlanInfo, &[Pose]) {
+    let mut info = MaybeUninit::uninit();
+    assert_eq!(clearway_plan_describe(Some(plan), Some(&mut info)), CLEARWAY_OK);
+    let info = unsafe { info.assume_init() };
+    (info, unsafe { std::slice::from_raw_parts(info.poses, info.pose_count) })
+}
+
+fn is_clear(planner: &Planner, path: &[Pose]) -> bool {
+    let mut verdict = MaybeUninit::uninit();
+    let status = unsafe {
+        clearway_planner_check(Some(planner), path.as_ptr(), path.len(), Some(&mut verdict))
+    };
+    assert_eq!(status, CLEARWAY_OK);
+    unsafe { verdict.assume_init() }.is_clear
+}
+
+#[test]
+fn each_failure_has_nav2s_code() {
+    let planner = planner();
+    for (numbers, from, to, expected) in [
+        (&[][..], -1.0, 8.0, CLEARWAY_START_OUTSIDE_MAP),
+        (&[], 2.0, 99.0, CLEARWAY_GOAL_OUTSIDE_MAP),
+        (&[], 5.1, 8.0, CLEARWAY_START_BLOCKED),
+        (&[], 2.0, 5.1, CLEARWAY_GOAL_BLOCKED),
+        (&[], 2.0, f64::NAN, CLEARWAY_BAD_ARGUMENT),
+        (&[(c"time_limit", 0.0)], 2.0, 8.0, CLEARWAY_TIMEOUT),
+        (&[(c"radius", 1.1)], 2.0, 8.0, CLEARWAY_NO_PATH),
+    ] {
+        assert_eq!(clearway_planner_reconfigure(Some(&planner), Some(&config(numbers))), 0);
+        assert_eq!(plan(&planner, &query(from, to)).err(), Some(expected), "{}", message());
+    }
+}
+
+#[test]
+fn a_query_is_cancelled_midway_and_its_checker_is_then_left_alone() {
+    unsafe extern "C" fn third_time(calls: *mut c_void) -> bool {
+        let calls = unsafe { &mut *calls.cast::<u32>() };
+        *calls += 1;
+        *calls == 3
+    }
+    let mut calls = 0_u32;
+    let context = (&raw mut calls).cast();
+    let query = Query { is_cancelled: Some(third_time), context, ..query(2.0, 8.0) };
+    assert_eq!((plan(&planner(), &query).err(), calls), (Some(CLEARWAY_CANCELLED), 3));
+}
+
+#[test]
+fn a_path_is_kept_until_a_scan_blocks_it_and_is_then_mended() {
+    let (planner, via) = (planner(), [target(2.0, 5.0)]);
+    let query = Query { via: via.as_ptr(), via_count: 1, ..query(2.0, 8.0) };
+    let first = plan(&planner, &query).unwrap();
+    let (path, planner) = (describe(&first).1, Some(&*planner));
+    assert!(path.iter().any(|pose| (pose.x - 2.0).hypot(pose.y - 5.0) < 1e-6));
+    let (poses, count) = (path.as_ptr(), path.len());
+    let again =
+        made(|out| unsafe { clearway_planner_replan(planner, poses, count, Some(&query), out) });
+    assert!(describe(&again.unwrap()).0.kept);
+
+    let hit = Point { x: path[30].x, y: path[30].y };
+    assert_eq!(unsafe { clearway_planner_add_points(planner, &raw const hit, 1) }, CLEARWAY_OK);
+    assert!(!is_clear(planner.unwrap(), path));
+    let mended =
+        made(|out| unsafe { clearway_planner_smooth(planner, poses, count, out) }).unwrap();
+    assert!(is_clear(planner.unwrap(), describe(&mended).1));
+}
+
+#[test]
+fn a_keepout_mask_closes_the_gap() {
+    let strip =
+        Grid { cols: 1, rows: 1, resolution: 2.0, origin: Pose { x: 4.0, y: 4.0, yaw: 0.0 } };
+    let mask = made(|out| unsafe { clearway_map_from_costs(Some(&strip), &254, out) }).unwrap();
+    let mut map = room();
+    assert_eq!(unsafe { clearway_map_add_keepout(&raw mut map, &raw const *mask) }, CLEARWAY_OK);
+    let planner = planner();
+    assert_eq!(clearway_planner_set_map(Some(&planner), Some(&map)), CLEARWAY_OK);
+    assert_eq!(plan(&planner, &query(2.0, 8.0)).err(), Some(CLEARWAY_NO_PATH));
+}
+
+#[track_caller]
+fn refused(status: Status, words: &str) {
+    assert_eq!(status, CLEARWAY_BAD_ARGUMENT);
+    assert!(message().contains(words), "{}", message());
+}
+
+#[test]
+fn null_is_an_error_that_names_the_argument() {
+    let (planner, mut config, query) = (planner(), config(&[]), query(2.0, 8.0));
+    let (planner, name) = (Some(&*planner), c"margin".as_ptr());
+    unsafe {
+        refused(clearway_config_new(None), "`out`");
+        refused(clearway_config_set(Some(&mut config), name, null()), "`value`");
+        refused(clearway_config_set_number(None, name, 0.0), "`config`");
+        refused(clearway_config_set_footprint(Some(&mut config), null(), 4), "`corners`");
+        refused(clearway_config_load(Some(&mut config), null()), "`path`");
+        refused(clearway_config_load_nav2_params(None, name), "`config`");
+        refused(made(|out| clearway_map_open(null(), out)).err().unwrap(), "`path`");
+        refused(
+            made(|out| clearway_map_from_costs(Some(&GRID), null(), out)).err().unwrap(),
+            "`costs`",
+        );
+        refused(made(|out| clearway_map_from_occupancy(None, &0, out)).err().unwrap(), "`grid`");
+        refused(clearway_map_add_keepout(from_mut(&mut room()), null()), "`mask`");
+        refused(made(|out| clearway_planner_new(None, Some(&config), out)).err().unwrap(), "`map`");
+        refused(clearway_planner_reconfigure(planner, None), "`config`");
+        refused(
+            made(|out| clearway_planner_plan(None, Some(&query), out)).err().unwrap(),
+            "`planner`",
+        );
+        refused(plan(planner.unwrap(), &Query { via_count: 2, ..query }).err().unwrap(), "`via`");
+        refused(
+            made(|out| clearway_planner_replan(planner, null(), 0, None, out)).err().unwrap(),
+            "`query`",
+        );
+        refused(
+            made(|out| clearway_planner_smooth(planner, null(), 3, out)).err().unwrap(),
+            "`poses`",
+        );
+        refused(clearway_planner_check(planner, &raw const query.start.pose, 1, None), "`out`");
+        refused(clearway_planner_set_map(planner, None), "`map`");
+        refused(clearway_planner_set_patch(planner, None), "`patch`");
+        refused(clearway_planner_add_points(planner, null(), 1), "`points`");
+        refused(clearway_plan_describe(None, None), "`plan`");
+    }
+    clearway_config_free(None);
+    clearway_map_free(None);
+    clearway_planner_free(None);
+    clearway_plan_free(None);
+}
+
+#[test]
+fn bad_sizes_names_and_files_are_refused_before_anything_is_read() {
+    let (planner, mut config, cells) = (planner(), config(&[]), [0_u8; 4]);
+    let patch = Patch { col: 0, row: 0, cols: 2, rows: 2, costs: cells.as_ptr(), stride: 2 };
+    unsafe {
+        let huge = Grid { cols: usize::MAX, ..GRID };
+        refused(
+            made(|out| clearway_map_from_costs(Some(&huge), &0, out)).err().unwrap(),
+            "cells a side",
+        );
+        let set = |patch| clearway_planner_set_patch(Some(&planner), Some(&patch));
+        refused(set(Patch { stride: 1, ..patch }), "stride");
+        refused(set(Patch { stride: usize::MAX, ..patch }), "cannot be an array");
+        refused(set(Patch { col: usize::MAX, ..patch }), "within the map");
+        refused(
+            clearway_planner_add_points(Some(&planner), &Point::default(), usize::MAX),
+            "array",
+        );
+        let mut set = |name: &CStr, value| {
+            clearway_config_set_number(Some(&mut config), name.as_ptr(), value)
+        };
+        refused(set(c"clearence", 1.0), "`clearance`");
+        refused(set(c"time_limit", f64::NAN), "finite");
+        refused(set(c"\xff", 1.0), "UTF-8");
+        let empty = made(|out| clearway_config_new(out)).unwrap();
+        refused(
+            made(|out| clearway_planner_new(Some(&room()), Some(&empty), out)).err().unwrap(),
+            "no robot",
+        );
+        let missing = made(|out| clearway_map_open(c"absent.yaml".as_ptr(), out));
+        assert!(missing.err() == Some(CLEARWAY_BAD_FILE) && message().contains("absent.yaml"));
+    }
+}

@@ -1,0 +1,78 @@
+"""Short, smooth paths for mobile robots, proved free of collision.
+
+>>> import numpy as np, clearway
+>>> floor = clearway.Map.from_costs(np.zeros((240, 400)), resolution=0.05)
+>>> clearway.Planner(floor, radius=0.22).plan((1, 2, 0), (18, 9, 1.57)).status
+'ok'
+
+Units are metres, radians and seconds, in the map's frame.
+"""
+
+from clearway import _native
+from clearway._native import (
+    BodyField,
+    Cancel,
+    Controller,
+    Map,
+    Picture,
+    Plan,
+    Planner,
+    SignedField,
+    SpeedMask,
+    Trajectory,
+    read_queries,
+    settings_table,
+)
+from clearway.cluster import sweep
+from clearway.errors import (
+    CancelledError,
+    Error,
+    FileError,
+    GoalBlockedError,
+    GoalOutsideMapError,
+    InputError,
+    MissingFileError,
+    NoPathError,
+    PlanError,
+    StartBlockedError,
+    StartOutsideMapError,
+    TimeLimitError,
+)
+from clearway.keywords import ControllerSettings, Limits, Settings
+from clearway.results import Command, States, Verdict
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "BodyField",
+    "Cancel",
+    "CancelledError",
+    "Command",
+    "Controller",
+    "ControllerSettings",
+    "Error",
+    "FileError",
+    "GoalBlockedError",
+    "GoalOutsideMapError",
+    "InputError",
+    "Limits",
+    "Map",
+    "MissingFileError",
+    "NoPathError",
+    "Picture",
+    "Plan",
+    "PlanError",
+    "Planner",
+    "Settings",
+    "SignedField",
+    "SpeedMask",
+    "StartBlockedError",
+    "StartOutsideMapError",
+    "States",
+    "TimeLimitError",
+    "Trajectory",
+    "Verdict",
+    "read_queries",
+    "settings_table",
+    "sweep",
+]

@@ -1,0 +1,46 @@
+"""Plain records that calls return."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The verdict on a path. It is true if the path is clear."""
+
+    is_clear: bool
+    """Whether the whole motion is proved to keep the margin from every obstacle."""
+    min_clearance: float
+    """A proved lower bound on the gap between body and obstacles."""
+    tightest: tuple[float, float]
+    """Where the robot's origin is when the gap is least."""
+    length: float
+    """The distance that the robot's origin travels."""
+
+    def __bool__(self) -> bool:
+        return self.is_clear
+
+
+class States(NamedTuple):
+    """Moments of a trajectory, with a row for each in every array."""
+
+    times: NDArray[np.float64]
+    """Seconds from the start."""
+    poses: NDArray[np.float64]
+    """Rows of x, y and yaw."""
+    speeds: NDArray[np.float64]
+    """Metres a second, negative while a differential drive reverses."""
+    turn_rates: NDArray[np.float64]
+    """Radians a second, anticlockwise."""
+
+
+class Command(NamedTuple):
+    """What the robot should do for the next period."""
+
+    velocity: tuple[float, float, float]
+    """Forward, sideways and turn, in the robot's frame."""
+    state: Literal["driving", "arrived", "stopping", "emergency"]
+    """`stopping` brakes since no way on is safe; `emergency` brakes, but too late."""

@@ -1,0 +1,288 @@
+//! `clearway.Planner`
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use clearway::batch::map_in_order;
+use clearway::files::{Queries, write_atomically};
+use clearway::{Cell, Config, PlanError, Query, Target, cost};
+use clearway_plot::Scene;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
+use pyo3::sync::MutexExt;
+use pyo3::types::PyTuple;
+
+use crate::config::{Keywords, resolve};
+use crate::convert::{self, Any};
+use crate::error::{Error, Result, bad_input};
+use crate::map::Map;
+use crate::picture::Picture;
+use crate::plan::Plan;
+use crate::threads::{Cancel, interruptible, interruptible_on_pool, on_pool};
+
+/// Plans for one robot on one map. It is prepared once, and threads may share it.
+///
+/// The robot is a `radius`, or a `footprint` of (x, y) corners with a `drive`. `nav2_params` names
+/// a Nav2 parameter file and `config` a clearway settings file, which wins over it. Other keywords
+/// win over both: settings_table() lists them.
+///
+/// A start, a goal or a via point is (x, y, yaw), or (x, y) for whichever heading suits the path.
+/// A path is a Plan, or rows of either kind.
+#[pyclass(frozen, module = "clearway")]
+pub struct Planner(Mutex<Arc<clearway::Planner>>);
+
+impl Planner {
+    /// A query works on the planner as it was when it began, so it never holds up an update.
+    pub fn current(&self, py: Python<'_>) -> Arc<clearway::Planner> {
+        Arc::clone(&self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn update<T: Send>(
+        &self,
+        py: Python<'_>,
+        change: impl FnOnce(&mut clearway::Planner) -> T + Send,
+    ) -> Result<T> {
+        // Locked here: a pool's thread that waited for the lock could be the one that holds it.
+        let mut current = self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
+        let current = &mut *current;
+        on_pool(py, || change(Arc::make_mut(current)))
+    }
+
+    fn config(&self, py: Python<'_>) -> Config {
+        let planner = self.current(py);
+        Config::new(Some(planner.robot().clone()), planner.settings().clone())
+    }
+
+    fn made(this: &Bound<'_, Self>, plan: clearway::Plan) -> Plan {
+        Plan { plan, maker: Some(this.clone().unbind()) }
+    }
+}
+
+fn query(start: &Any<'_>, goal: &Any<'_>, via: Option<&Any<'_>>) -> Result<Query> {
+    let mut query = Query::new(convert::target("start", start)?, convert::target("goal", goal)?);
+    query.via = via.map_or(Ok(Vec::new()), |via| convert::targets("via", via))?;
+    Ok(query)
+}
+
+#[pymethods]
+impl Planner {
+    #[new]
+    #[pyo3(signature = (map, **settings))]
+    fn new(py: Python<'_>, map: &Map, settings: Option<&Keywords<'_>>) -> Result<Self> {
+        let config = resolve(Config::default(), settings)?;
+        let robot = config.robot_on(&map.0)?;
+        let planner =
+            on_pool(py, || clearway::Planner::with_settings(&map.0, robot, config.settings))?;
+        Ok(Self(Arc::new(planner?).into()))
+    }
+
+    /// A planner with another robot or other settings, which shares this one's distance field.
+    #[pyo3(signature = (**settings))]
+    fn replace(&self, py: Python<'_>, settings: Option<&Keywords<'_>>) -> Result<Self> {
+        let (current, config) = (self.current(py), resolve(self.config(py), settings)?);
+        let robot = config.robot_on(current.map())?;
+        Ok(Self(Arc::new(on_pool(py, || current.reconfigured(robot, config.settings))??).into()))
+    }
+
+    /// A smooth path from `start` through each of `via` to `goal`, proved clear.
+    ///
+    /// Raises a PlanError that says where and why there is none.
+    #[pyo3(signature = (start, goal, *, via = None, cancel = None))]
+    fn plan(
+        this: &Bound<'_, Self>,
+        start: &Any<'_>,
+        goal: &Any<'_>,
+        via: Option<&Any<'_>>,
+        cancel: Option<&Cancel>,
+    ) -> Result<Plan> {
+        let (planner, query) = (this.get().current(this.py()), query(start, goal, via)?);
+        let plan =
+            interruptible(this.py(), cancel, |stop| planner.solve(&query.cancelled_by(stop)));
+        Ok(Self::made(this, plan??))
+    }
+
+    /// As plan(), for a robot at `start` that is following the path `current`.
+    ///
+    /// What is left of that is kept, or led round what now blocks it, unless a new route is better
+    /// by the setting `replan_saving`. So the robot does not dither between two sides of an obstacle.
+    #[pyo3(signature = (current, start, goal, *, via = None, cancel = None))]
+    fn replan(
+        this: &Bound<'_, Self>,
+        current: &Any<'_>,
+        start: &Any<'_>,
+        goal: &Any<'_>,
+        via: Option<&Any<'_>>,
+        cancel: Option<&Cancel>,
+    ) -> Result<Plan> {
+        let (py, current, query) = (this.py(), convert::path(current)?, query(start, goal, via)?);
+        let planner = this.get().current(py);
+        let plan =
+            interruptible(py, cancel, |stop| planner.replan(&current, &query.cancelled_by(stop)));
+        Ok(Self::made(this, plan??))
+    }
+
+    /// Plan from each of `starts` to its goal, on all cores unless `threads` is given.
+    ///
+    /// Returns a list in the same order. A query without a path has its PlanError there.
+    #[pyo3(signature = (starts, goals, *, threads = None, cancel = None))]
+    fn plan_batch<'py>(
+        this: &Bound<'py, Self>,
+        starts: &Any<'py>,
+        goals: &Any<'py>,
+        threads: Option<i64>,
+        cancel: Option<&Cancel>,
+    ) -> Result<Vec<Any<'py>>> {
+        let (py, planner) = (this.py(), this.get().current(this.py()));
+        let (starts, goals) =
+            (convert::targets("starts", starts)?, convert::targets("goals", goals)?);
+        if starts.len() != goals.len() {
+            let (starts, goals) = (starts.len(), goals.len());
+            return Err(bad_input(format!(
+                "there are {starts} starts but {goals} goals; pair them"
+            )));
+        }
+        let mut outcomes = Vec::with_capacity(starts.len());
+        interruptible_on_pool(py, threads, cancel, |stop| {
+            map_in_order(
+                starts.into_iter().zip(goals).map(Ok),
+                |(start, goal)| planner.solve(&Query::new(start, goal).cancelled_by(stop)),
+                |done| {
+                    outcomes.extend(done);
+                    if stop.is_cancelled() { Err(PlanError::Cancelled) } else { Ok(()) }
+                },
+            )
+        })??;
+        let object = |outcome: std::result::Result<_, PlanError>| match outcome {
+            Ok(plan) => Ok(Bound::new(py, Self::made(this, plan))?.into_any()),
+            Err(error) => {
+                Ok(PyErr::from(Error::from(error)).into_value(py).into_bound(py).into_any())
+            }
+        };
+        outcomes.into_iter().map(object).collect()
+    }
+
+    /// Smooth a path from anywhere, keeping its ends and roughly its shape.
+    ///
+    /// Stretches that are not clear are planned anew, so the result is proved like any plan.
+    #[pyo3(signature = (path, *, cancel = None))]
+    fn smooth(this: &Bound<'_, Self>, path: &Any<'_>, cancel: Option<&Cancel>) -> Result<Plan> {
+        let (planner, path) = (this.get().current(this.py()), convert::targets("path", path)?);
+        let plan = interruptible(this.py(), cancel, |stop| planner.smooth_unless(&path, stop));
+        Ok(Self::made(this, plan??))
+    }
+
+    /// Judge a path from anywhere: is it clear, by how much, and where is it tightest?
+    fn check<'py>(&self, py: Python<'py>, path: &Any<'py>) -> Result<Any<'py>> {
+        let (planner, path) = (self.current(py), convert::path(path)?);
+        let clearway::Verdict { is_clear, min_clearance, tightest: [x, y], length } =
+            py.detach(|| planner.check(&path))?;
+        let fields = (is_clear, min_clearance, (x, y), length);
+        Ok(convert::call(py, "clearway.results", "Verdict", fields)?)
+    }
+
+    /// Overwrite a rectangle of costs, as Map.from_costs() takes them, from cell [row, col] up.
+    fn set_patch(&self, py: Python<'_>, row: i64, col: i64, costs: &Any<'_>) -> Result<()> {
+        let costs: PyReadonlyArray2<'_, u8> = convert::array(py, "patch", (costs,))?;
+        let (corner, costs) = (cell(row, col)?, costs.as_array());
+        Ok(self.update(py, |planner| planner.set_patch(corner, costs))??)
+    }
+
+    /// Set each cell, a row of (row, col), to its cost, or all to one cost.
+    fn set_cells(&self, py: Python<'_>, cells: &Any<'_>, costs: &Any<'_>) -> Result<()> {
+        let cells: PyReadonlyArray2<'_, i64> = convert::array(py, "cells", (cells,))?;
+        let cells = cells.as_array();
+        let costs: PyReadonlyArray1<'_, u8> =
+            convert::array(py, "cell_costs", (costs, cells.nrows()))?;
+        let changes = cells.outer_iter().zip(costs.as_array());
+        let changes: Vec<_> =
+            changes.map(|(at, &cost)| Ok((cell(at[0], at[1])?, cost))).collect::<Result<_>>()?;
+        Ok(self.update(py, |planner| planner.set_cells(&changes))??)
+    }
+
+    /// Make an obstacle of the cell under each (x, y) of a scan, given in the map's frame.
+    ///
+    /// Points that are off the map or not finite, as a scanner's misses are, change nothing.
+    fn add_points(&self, py: Python<'_>, points: &Any<'_>) -> Result<()> {
+        let points = convert::points("points", points)?;
+        let points: Vec<_> = convert::pairs(&points).iter().map(|&point| point.into()).collect();
+        self.update(py, |planner| planner.add_points(&points))
+    }
+
+    /// Make `map` the planner's map, as when a costmap arrives whole. Only what differs is redone.
+    fn set_map(&self, py: Python<'_>, map: &Map) -> Result<()> {
+        Ok(self.update(py, |planner| planner.set_map(&map.0))??)
+    }
+
+    /// Move the map as a rolling window, so that `center` is near its middle.
+    ///
+    /// Cells that come into view are read from the larger map `source`. They are unknown without
+    /// one, or beyond it.
+    #[pyo3(signature = (center, source = None))]
+    fn roll_to(&self, py: Python<'_>, center: &Any<'_>, source: Option<&Map>) -> Result<()> {
+        let (center, source) =
+            (convert::target("center", center)?.position, source.map(|it| &it.0));
+        Ok(self.update(py, |planner| {
+            planner.roll_to(center, |point| source.map_or(cost::UNKNOWN, |map| map.cost_at(point)))
+        })??)
+    }
+
+    /// The map as it is now, with every update so far.
+    #[getter]
+    fn map(&self, py: Python<'_>) -> Map {
+        Map(self.current(py).map().clone())
+    }
+
+    /// The robot and every setting, as the keywords that make this planner.
+    #[getter]
+    fn settings<'py>(&self, py: Python<'py>) -> Result<Any<'py>> {
+        let planner = self.current(py);
+        let (robot, settings) =
+            (convert::plain(py, planner.robot())?, convert::plain(py, planner.settings())?);
+        Ok(robot.bitor(settings)?)
+    }
+
+    /// Write the robot and every setting to a file that `config` and `--config` read.
+    fn save_settings(&self, py: Python<'_>, path: PathBuf) -> Result<()> {
+        Ok(write_atomically(&path, self.config(py).to_toml().as_bytes())?)
+    }
+
+    /// A plan on the map as it is now, with the floor that the robot sweeps.
+    pub fn picture(&self, py: Python<'_>, plan: &Plan) -> Picture {
+        let (planner, path) = (self.current(py), plan.plan.path());
+        let ends: Vec<Target> =
+            path.first().into_iter().chain(path.last()).map(|&it| it.into()).collect();
+        let scene = Scene { map: planner.map(), keepout: None, robot: planner.robot() };
+        Picture(py.detach(|| scene.plan("Plan", &plan.summary(), &ends, Some(&plan.plan))))
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> String {
+        let robot = serde_json::to_string(self.current(py).robot()).unwrap_or_default();
+        format!("<clearway.Planner for {robot} on {}>", self.map(py).summary())
+    }
+
+    /// A pickle holds the map and the settings; loading it prepares the planner again.
+    fn __getnewargs_ex__<'py>(&self, py: Python<'py>) -> Result<((Map,), Any<'py>)> {
+        Ok(((self.map(py),), self.settings(py)?))
+    }
+}
+
+fn cell(row: i64, col: i64) -> Result<Cell> {
+    let cell = usize::try_from(row).ok().zip(usize::try_from(col).ok());
+    let negative = || bad_input(format!("row {row}, column {col} is off the map; count from 0"));
+    cell.map(|(row, col)| Cell { col, row }).ok_or_else(negative)
+}
+
+/// (ids, starts, goals) from a MovingAI .scen, or a CSV file as `clearway batch` reads it.
+#[pyfunction]
+pub fn read_queries(py: Python<'_>, path: PathBuf) -> Result<impl IntoPyObject<'_>> {
+    let end = |Target { position, yaw }| {
+        PyTuple::new(py, [position.x, position.y].into_iter().chain(yaw).collect::<Vec<_>>())
+    };
+    let mut columns = (Vec::new(), Vec::new(), Vec::new());
+    for row in Queries::open(path)? {
+        let row = row?;
+        py.check_signals()?;
+        columns.extend([(row.id, end(row.query.start)?, end(row.query.goal)?)]);
+    }
+    Ok(columns)
+}

@@ -1,0 +1,126 @@
+//! What is measured of a plan.
+
+use clearway::{Planner, Point, Pose, Query, Status};
+use serde::Serialize;
+
+/// Metres between the points on which curvature is measured, unless cells are larger.
+const CHORD: f64 = 0.2;
+/// Metres of path that share one reading of the gap.
+const STRETCH: f64 = 1.0;
+/// Gaps are exact up to this, and more is no safer.
+const WIDEST_GAP: f64 = 1.0;
+
+/// The figures of one plan, or their means over many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Figures {
+    /// Metres.
+    pub length: f64,
+    /// The least gap in each metre of the path, counted up to 1 m, and averaged.
+    pub clearance: f64,
+    /// The root mean square of the curvature, in radians a metre.
+    pub curvature: f64,
+    /// Seconds of planning.
+    pub time: f64,
+}
+
+impl Figures {
+    pub(crate) const NAMES: [&str; 4] = ["length", "clearance", "curvature", "time"];
+
+    /// Plans `query`, and measures the plan if it is all that was asked. The time is the best of
+    /// `runs`.
+    pub(crate) fn measure(planner: &Planner, query: &Query, runs: usize) -> Option<Self> {
+        let solve = || planner.solve(query).ok().filter(|plan| plan.status() == Status::Ok);
+        let plan = std::iter::repeat_with(solve).take(runs).flatten();
+        let plan = plan.min_by_key(|plan| plan.stages().total())?;
+        let chord = CHORD.max(planner.map().frame().resolution());
+        let poses = evenly_spaced(plan.path(), plan.length(), chord);
+        Some(Self {
+            length: plan.length(),
+            clearance: mean_gap(planner, &poses, chord)?,
+            curvature: curvature(&poses, plan.length()),
+            time: plan.stages().total().as_secs_f64(),
+        })
+    }
+
+    pub(crate) fn mean(all: impl ExactSizeIterator<Item = Self>) -> Self {
+        let share = (all.len() as f64).recip();
+        all.fold(Self::default(), |sum, one| Self {
+            length: sum.length + share * one.length,
+            clearance: sum.clearance + share * one.clearance,
+            curvature: sum.curvature + share * one.curvature,
+            time: sum.time + share * one.time,
+        })
+    }
+}
+
+/// Poses about `chord` apart along `path`, so that no figure depends on the path's own spacing.
+fn evenly_spaced(path: &[Pose], length: f64, chord: f64) -> Vec<Pose> {
+    let step = length / (length / chord).round().max(1.0);
+    let (mut poses, mut travelled) = (vec![path[0]], 0.0);
+    for pair in path.windows(2) {
+        let (from, to): (Point, Point) = (pair[0].position(), pair[1].position());
+        let end = travelled + (to - from).norm();
+        while let next = poses.len() as f64 * step
+            && next < end.min(length - 0.5 * step)
+        {
+            let nearer = pair[usize::from(next - travelled > end - next)];
+            poses
+                .push(Pose::at(from.lerp(&to, (next - travelled) / (end - travelled)), nearer.yaw));
+        }
+        travelled = end;
+    }
+    poses.extend(path.last());
+    poses
+}
+
+fn mean_gap(planner: &Planner, poses: &[Pose], chord: f64) -> Option<f64> {
+    let (chords, mut sum) = ((STRETCH / chord).ceil() as usize, 0.0);
+    for first in (0..poses.len() - 1).step_by(chords) {
+        let stretch = &poses[first..poses.len().min(first + chords + 1)];
+        let gap = planner.check(stretch).ok()?.min_clearance.clamp(0.0, WIDEST_GAP);
+        sum += gap * (stretch.len() - 1) as f64;
+    }
+    Some(sum / (poses.len() - 1) as f64)
+}
+
+fn curvature(poses: &[Pose], length: f64) -> f64 {
+    let turn = |three: &[Pose]| {
+        let [a, b, c] = [0, 1, 2].map(|index| three[index].position());
+        (b - a).perp(&(c - b)).atan2((b - a).dot(&(c - b)))
+    };
+    let squares: f64 = poses.windows(3).map(|three| turn(three).powi(2)).sum();
+    (squares * (poses.len() - 1) as f64).sqrt() / length.max(CHORD)
+}
+
+#[cfg(test)]
+mod tests {
+    use clearway::{Map, Robot};
+
+    use super::*;
+
+    #[test]
+    fn an_arc_has_its_curvature_at_any_spacing() {
+        for count in [200, 2000] {
+            let angles = (0..=count).map(|index| 3.0 * f64::from(index) / f64::from(count));
+            let arc: Vec<_> =
+                angles.map(|a| Pose::new(4.0 * a.cos(), 4.0 * a.sin(), 0.0)).collect();
+            let measured = curvature(&evenly_spaced(&arc, 12.0, CHORD), 12.0);
+            assert!((measured - 0.25).abs() < 0.005, "{measured}");
+        }
+    }
+
+    #[test]
+    fn a_run_down_a_corridor_has_its_gap_and_no_curvature() {
+        let map = Map::from_costs(ndarray::Array2::zeros((20, 200)), 0.05, Pose::default());
+        let planner = Planner::new(&map.unwrap(), Robot::disc(0.2).unwrap()).unwrap();
+        for end in [9.0, 1.0] {
+            let figures =
+                Figures::measure(&planner, &Query::new((1.0, 0.5), (end, 0.5)), 1).unwrap();
+            assert!((figures.length - (end - 1.0)).abs() < 0.01, "{figures:?}");
+            assert!(
+                (figures.clearance - 0.3).abs() < 0.03 && figures.curvature < 0.01,
+                "{figures:?}"
+            );
+        }
+    }
+}
