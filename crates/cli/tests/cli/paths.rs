@@ -31,3 +31,14 @@ fn what_plan_saves_can_be_smoothed_and_checked() {
     let verdict = folder.json(&format!("check room.yaml b.csv {robot}"), 0);
     assert_eq!(verdict["length"], smooth["length"]);
 }
+
+#[test]
+fn a_polygon_without_yaws_faces_along_the_path() {
+    let folder = Folder::new();
+    let check =
+        "check room.yaml path.csv --footprint [[0.8,0.2],[0.8,-0.2],[-0.8,-0.2],[-0.8,0.2]]";
+    folder.write("path.csv", "x,y\n-0.4,1\n-0.4,3\n");
+    folder.text(check, 0);
+    folder.write("path.csv", "x,y,yaw\n-0.4,1,0\n-0.4,3,0\n");
+    folder.text(check, 1);
+}
