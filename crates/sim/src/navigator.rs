@@ -11,6 +11,8 @@ const STANDING: f64 = 0.3;
 /// A robot that has not moved this many metres in [`STUCK_AFTER`] seconds needs another path.
 const HEADWAY: f64 = 0.1;
 const STUCK_AFTER: f64 = 4.0;
+/// From this many metres off a path that is kept, the way back to it is the planner's to choose.
+const ASTRAY: f64 = 1.0;
 
 pub(crate) struct Navigator<'a> {
     /// The planner whose map has no movers on it.
@@ -54,10 +56,11 @@ impl<'a> Navigator<'a> {
         } else {
             self.planner.replan(&self.path, &query)
         }?;
-        if !plan.is_kept() {
+        let is_new = !plan.is_kept() || self.distance(pose.position()) > ASTRAY;
+        if is_new {
             self.path = plan.path().to_vec();
         }
-        Ok(!plan.is_kept())
+        Ok(is_new)
     }
 
     fn mark(&mut self, pose: Pose, seen: &[Mover]) {

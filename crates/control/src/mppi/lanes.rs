@@ -7,8 +7,8 @@ use fearless_simd_macros::simd;
 
 use super::forecast::{BREACH, Forecast, LANE_RELIEF, MOVER_ROOM};
 use super::scene::{
-    AT_HORIZON, COLLISION, Drive, EFFORT, FAR_SHARE, Ground, LEAST_ROOM, NEAR_PATH, PATH_STEPS,
-    POLE, SQUEEZE, STATIONS, Scene, Track,
+    AT_HORIZON, COLLISION, Drive, EFFORT, Ground, LEAST_ROOM, NEAR_PATH, PATH_STEPS, POLE, SQUEEZE,
+    STATIONS, Scene, Track,
 };
 use super::{Draw, Found, KNOT_STEPS, LANES, Motion};
 
@@ -228,7 +228,7 @@ impl<S: Simd> Place<S> {
         let (x, y) = (x - self.tangent[0] * ahead, y - self.tangent[1] * ahead);
         let swing = yaw * (track.lever + track.heading_lever) - self.tangent[2] * ahead;
         let stray = (x * x + y * y + swing * swing).sqrt();
-        let stray = stray.min((stray - NEAR_PATH) * FAR_SHARE + NEAR_PATH);
+        let stray = stray.min((stray - NEAR_PATH) * track.far_share + NEAR_PATH);
         (stray * track.path_weight, (to_go - ahead) * track.progress_weight)
     }
 }

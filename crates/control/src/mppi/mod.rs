@@ -41,7 +41,7 @@ enum Guess {
     Last,
     /// Plain path following.
     Following,
-    /// Following a line beside the path: noise alone seldom finds the way round someone.
+    /// Following a line beside a path that is hindered: noise seldom finds the way round someone.
     Left,
     Right,
 }
@@ -115,10 +115,11 @@ impl Optimiser {
         let scene = Scene::new(situation);
         let width = situation.around.planner.robot().bounding_radius() + 0.75;
         let aside = width * self.random.random_range(0.3..1.5);
-        let [following, left, right] =
-            [0.0, aside, -aside].map(|aside| following(situation, aside));
+        let beside = |aside| scene.is_hindered().then(|| following(situation, aside));
+        let (left, right, following) = (beside(aside), beside(-aside), following(situation, 0.0));
+        let [left, right] = [&left, &right].map(|guess| guess.as_ref().unwrap_or(&self.last));
         let draw = Draw {
-            guesses: [&self.last, &following, &left, &right],
+            guesses: [&self.last, &following, left, right],
             noise: &self.noise,
             knots: self.knots,
             temperature: situation.around.tuning.temperature as f32,

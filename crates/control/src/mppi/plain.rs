@@ -4,8 +4,8 @@ use std::f32::consts::TAU;
 
 use super::forecast::{BREACH, Forecast, LANE_RELIEF, MOVER_ROOM};
 use super::scene::{
-    AT_HORIZON, COLLISION, Drive, EFFORT, FAR_SHARE, Ground, LEAST_ROOM, NEAR_PATH, PATH_STEPS,
-    POLE, SQUEEZE, STATIONS, Scene, Station, Track,
+    AT_HORIZON, COLLISION, Drive, EFFORT, Ground, LEAST_ROOM, NEAR_PATH, PATH_STEPS, POLE, SQUEEZE,
+    STATIONS, Scene, Station, Track,
 };
 use super::{Draw, Found, KNOT_STEPS, LANES, Motion};
 
@@ -118,7 +118,7 @@ fn path_costs(track: &Track, along: f32, station: &Station, pose: [f32; 3]) -> (
     let error = [x, y, yaw * (track.lever + track.heading_lever)];
     let squared: f32 =
         (0..3).map(|axis| (error[axis] - station.tangent[axis] * ahead).powi(2)).sum();
-    let stray = squared.sqrt().min((squared.sqrt() - NEAR_PATH) * FAR_SHARE + NEAR_PATH);
+    let stray = squared.sqrt().min((squared.sqrt() - NEAR_PATH) * track.far_share + NEAR_PATH);
     (stray * track.path_weight, (to_go - ahead) * track.progress_weight)
 }
 

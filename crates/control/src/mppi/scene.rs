@@ -17,10 +17,11 @@ pub(super) const PATH_STEPS: usize = 4;
 const ROOM: f32 = 0.3;
 /// The least gap that the inverse distance is scaled to.
 pub(super) const LEAST_ROOM: f32 = 0.02;
-/// Beyond this many metres from the path, each metre more costs only [`FAR_SHARE`] as much: close
-/// tracking must not make a detour dearer than waiting for ever.
+/// Close tracking must not make a detour dearer than waiting for ever. So where something is in the
+/// way, straying costs only [`NEAR_SHARE`] as much, and beyond this many metres [`FAR_SHARE`] of that.
 pub(super) const NEAR_PATH: f32 = 0.15;
-pub(super) const FAR_SHARE: f32 = 0.3;
+const NEAR_SHARE: f32 = 0.33;
+const FAR_SHARE: f32 = 0.15;
 /// What is left to go at the horizon counts this many times as much as its mean before then.
 pub(super) const AT_HORIZON: f32 = 1.0;
 /// A metre of overshoot counts as this many still to go.
@@ -107,6 +108,8 @@ pub(super) struct Track {
     /// The lever of a disc's heading, which counts as an error but never as progress.
     pub heading_lever: f32,
     pub path_weight: f32,
+    /// The share of that weight beyond [`NEAR_PATH`].
+    pub far_share: f32,
     pub progress_weight: f32,
 }
 
@@ -169,9 +172,18 @@ impl<'a> Scene<'a> {
             reverse_weight: if is_round && !law.is_omni { 0.5 / limits.speed as f32 } else { 0.0 },
         };
         scene.start_gap = plain::gap(&scene, [0.0, 0.0, scene.yaw], ROOM) - 0.005;
-        scene.measure_room();
+        let is_blocked = scene.measure_room();
+        if is_blocked || scene.forecasts.iter().any(|movers| !movers.is_empty()) {
+            scene.track.path_weight *= NEAR_SHARE;
+            scene.track.far_share = FAR_SHARE;
+        }
         scene.blocker = Blocker::first(situation, &scene.track);
         scene
+    }
+
+    /// Whether there may be a reason to leave the path.
+    pub fn is_hindered(&self) -> bool {
+        self.track.far_share < 1.0
     }
 
     /// What lies beyond the horizon for a rollout that ends at (`x`, `y`), `along` the track: a
@@ -187,7 +199,8 @@ impl<'a> Scene<'a> {
     }
 
     /// Asks for no more room than the path has, so that no door that it passes looks closed.
-    fn measure_room(&mut self) {
+    /// Returns whether the path is blocked.
+    fn measure_room(&mut self) -> bool {
         let gaps = self.track.stations.map(|station| plain::gap(self, station.pose, ROOM));
         let is_blocked = gaps.iter().any(|&gap| gap < -2.0 * LEAST_ROOM);
         let floor = if is_blocked { 0.5 * ROOM } else { f32::MIN };
@@ -196,6 +209,7 @@ impl<'a> Scene<'a> {
             let around = &gaps[index.saturating_sub(near / 2)..(index + near).min(STATIONS)];
             station.room = around.iter().copied().fold(ROOM, f32::min).max(floor);
         }
+        is_blocked
     }
 }
 
@@ -234,7 +248,8 @@ fn track(situation: &Situation<'_>) -> Track {
         stride: (1.3 * pace * tuning.period) as f32 * PATH_STEPS as f32,
         lever: leg.lever as f32,
         heading_lever: if leg.lever == 0.0 { heading_lever as f32 } else { 0.0 },
-        path_weight: (tuning.path_weight * per_metre) as f32,
+        path_weight: (6.0 * tuning.path_weight * per_metre) as f32,
+        far_share: 1.0,
         progress_weight: (tuning.progress_weight * per_metre) as f32,
     }
 }
