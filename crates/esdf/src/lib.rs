@@ -36,6 +36,7 @@ mod risk;
 mod signed;
 mod simd;
 mod transform;
+mod uncapped;
 mod world;
 
 pub use bits::BitGrid;

@@ -86,9 +86,7 @@ fn very_short_queries_are_finite_with_true_headings() {
             let plan = planner.plan(start, goal).unwrap();
             assert_clear(&map, &plan, 0.22);
             assert_eq!((plan.path()[0], plan.path()[plan.path().len() - 1]), (start, goal));
-            assert!(
-                plan.length() <= apart + if algorithm == Algorithm::Tiled { 1e-6 } else { 0.05 }
-            );
+            assert!(plan.length() <= apart + 1e-6);
         }
     }
     let plan = planner(&map, 0.22, |_| {}).plan((2.0, 2.0), (2.0, 2.09)).unwrap();

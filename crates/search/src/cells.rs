@@ -78,6 +78,16 @@ impl Cells {
             scratch.count_sight_checks(metric.shortcut(&mut route.points, request.stop));
         }
         drop_straight_corners(&mut route.points);
+        // An end that is off its cell's centre need not hook round to it.
+        for (end, entry) in [request.goal, request.start].into_iter().zip([ends[1], ends[0]]) {
+            route.points.reverse();
+            if let [_, centre, next, ..] = route.points[..]
+                && centre == self.lattice.point(entry)
+                && metric.guarded.sees(end, next)
+            {
+                route.points.remove(1);
+            }
+        }
         Ok(route)
     }
 }

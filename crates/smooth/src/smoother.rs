@@ -149,7 +149,7 @@ impl Smoother<'_> {
         let start = objective.first_guess(0.4 * unit);
         let limits = Limits {
             iterations: self.iterations,
-            tolerance: 5e-4 * (stations[stations.len() - 1] - stations[0]),
+            tolerance: 5e-4 * (stations[stations.len() - 1] - stations[0] + 10.0 * unit),
             first_step: 0.15 * unit,
             stop,
         };

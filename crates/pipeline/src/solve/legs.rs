@@ -87,6 +87,9 @@ impl Solver<'_> {
         for (index, &target) in path.iter().enumerate().take(path.len() - 1).skip(1) {
             let to = self.to_grid(target, format_args!("pose {} of the path", index + 1))?;
             let from = route.end(start);
+            if self.run.deadline.has_passed() {
+                return Err(self.failure(Failure::Stopped, from, End::Goal));
+            }
             if !self.world.frame().covers(to.position)
                 || self.engine.shortfall(self.world, to, GoalHeading::Exact).is_some()
             {

@@ -14,6 +14,8 @@ use crate::best_first::NodeId;
 pub(super) const SIDE: usize = 48;
 /// How far round a tile the free space is looked at, since a corner just outside it matters too.
 pub(super) const MARGIN: usize = 8;
+/// Maps with more points than this do without the finest tiles, which take 60 bytes a point.
+const FINEST_MAP: usize = 5_000_000;
 /// A tile is quartered if its soft costs differ by more than this.
 const COST_SPREAD: u8 = 24;
 
@@ -62,7 +64,7 @@ impl Block {
         });
         // Tiles finer than the robot and its preferred gap do not make for better routes.
         let finest = match metric.disc.radius() + metric.clearance {
-            ..2.0 => 2,
+            ..2.0 if fits.cols() * fits.rows() <= FINEST_MAP => 2,
             ..9.0 => 6,
             _ => 12,
         };
