@@ -96,7 +96,7 @@ pub enum PlanError {
     Invalid(String),
     /// A place is not on the map.
     #[error(
-        "{end} ({:.3}, {:.3}) is outside the map, which spans x {:.2} to {:.2} and y {:.2} to {:.2}; give metres in the map's frame",
+        "{end} ({:?}, {:?}) is outside the map, which spans x {:.2} to {:.2} and y {:.2} to {:.2}; give metres in the map's frame",
         at.x, at.y, bounds.0.x, bounds.1.x, bounds.0.y, bounds.1.y
     )]
     OutsideMap {

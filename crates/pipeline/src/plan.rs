@@ -69,7 +69,8 @@ pub struct Work {
     pub expansions: u64,
     /// Lines of sight checked.
     pub sight_checks: u64,
-    /// Corners of the searched path.
+    /// Bends of the searched path. Corners that turn the same way within the robot's radius of
+    /// each other count once.
     pub turns: u64,
 }
 

@@ -100,6 +100,7 @@ fn ends_off_cell_centres_are_exact_and_have_no_hook() {
     let plan = planner(&map, 0.22, |_| {}).plan(start, goal).unwrap();
     assert_eq!((plan.path()[0].position(), plan.path().last().unwrap().position()), (start, goal));
     assert!(turns(plan.path()).iter().all(|&turn| turn < 0.05));
+    assert!((1..=2).contains(&plan.work().turns) && plan.searched().len() > 2);
 }
 
 #[test]

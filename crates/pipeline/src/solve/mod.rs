@@ -120,7 +120,11 @@ impl<'a> Solver<'a> {
             work: Work {
                 expansions: searched.expansions,
                 sight_checks: searched.sight_checks,
-                turns: turns(&route.poses),
+                turns: turns(
+                    &route.poses,
+                    (self.planner.robot().bounding_radius() + self.settings.margin)
+                        / frame.resolution(),
+                ),
             },
             path,
             stages: Stages {
@@ -137,14 +141,18 @@ pub(crate) fn length(path: &[Pose]) -> f64 {
     path.windows(2).map(|pair| (pair[1].position() - pair[0].position()).norm()).sum()
 }
 
-/// How often the origin changes direction along `path`.
-fn turns(path: &[Pose]) -> u64 {
-    let steps = path
-        .windows(2)
-        .filter_map(|pair| (pair[1].position() - pair[0].position()).try_normalize(1e-9));
-    steps
-        .clone()
-        .zip(steps.skip(1))
-        .filter(|(before, after)| (after - before).norm_squared() > 1e-12)
-        .count() as u64
+/// How many bends the origin makes along `path`. Corners that turn the same way, each within
+/// `radius` of the last, are facets of one bend round an obstacle.
+fn turns(path: &[Pose], radius: f64) -> u64 {
+    let steps = path.windows(2).map(|pair| pair[1].position() - pair[0].position());
+    let steps = steps.filter(|step| step.norm_squared() > 1e-18);
+    let (mut count, mut last_side) = (0, 0.0);
+    for (before, after) in steps.clone().zip(steps.skip(1)) {
+        if (after.normalize() - before.normalize()).norm_squared() > 1e-12 {
+            let side = before.perp(&after).signum();
+            count += u64::from(side != last_side || before.norm() >= radius);
+            last_side = side;
+        }
+    }
+    count
 }
