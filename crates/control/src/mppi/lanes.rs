@@ -115,7 +115,8 @@ fn roll_out<S: Simd>(simd: S, scene: &Scene<'_>, motions: &mut [[Lanes<S>; 3]]) 
         if step % PATH_STEPS == PATH_STEPS - 1 {
             let stray;
             (stray, lag) = place.advance(simd, track, pose);
-            cost += (stray + lag) * PATH_STEPS as f32;
+            let haste = (speed - place.top_speed).max(0.0) * track.haste_weight;
+            cost += (stray + lag + haste) * PATH_STEPS as f32;
         }
         let gap = gap(simd, scene, pose, heading, place.room);
         let scale = place.room.max(LEAST_ROOM);
@@ -181,6 +182,7 @@ struct Place<S: Simd> {
     tangent: [Lanes<S>; 3],
     room: Lanes<S>,
     per_room: Lanes<S>,
+    top_speed: Lanes<S>,
 }
 
 impl<S: Simd> Place<S> {
@@ -188,16 +190,16 @@ impl<S: Simd> Place<S> {
     fn at(simd: S, track: &Track, along: Lanes<S>) -> Self {
         let index =
             (along * track.spacing.recip()).max(0.0).min((STATIONS - 1) as f32).round_ties_even();
-        let mut columns = [[0.0; LANES]; 7];
+        let mut columns = [[0.0; LANES]; 8];
         for (lane, index) in index.to_int::<i32x16<S>>().to_array().into_iter().enumerate() {
             let station = &track.stations[index as usize % STATIONS];
             for axis in 0..3 {
                 columns[axis][lane] = station.pose[axis];
                 columns[3 + axis][lane] = station.tangent[axis];
             }
-            columns[6][lane] = station.room;
+            (columns[6][lane], columns[7][lane]) = (station.room, station.top_speed);
         }
-        let [x, y, yaw, along_x, along_y, along_yaw, room] = columns;
+        let [x, y, yaw, along_x, along_y, along_yaw, room, top_speed] = columns;
         let room = Lanes::load_array(simd, room);
         Self {
             along: index * track.spacing,
@@ -205,6 +207,7 @@ impl<S: Simd> Place<S> {
             tangent: [along_x.simd_into(simd), along_y.simd_into(simd), along_yaw.simd_into(simd)],
             room,
             per_room: 1.0 / room.max(LEAST_ROOM),
+            top_speed: top_speed.simd_into(simd),
         }
     }
 

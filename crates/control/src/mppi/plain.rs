@@ -67,7 +67,9 @@ fn roll_out(scene: &Scene<'_>, motion: &mut Motion) -> f32 {
             (along, station) = station_at(track, along + slide);
             let stray;
             (stray, lag) = path_costs(track, along, station, pose);
-            cost += (stray + lag) * PATH_STEPS as f32;
+            let haste =
+                (norm(velocity[0], velocity[1]) - station.top_speed).max(0.0) * track.haste_weight;
+            cost += (stray + lag + haste) * PATH_STEPS as f32;
         }
         let (gap, scale) = (gap(scene, pose, station.room), station.room.max(LEAST_ROOM));
         if gap < (station.room - scale * SQUEEZE).min(scene.start_gap) {

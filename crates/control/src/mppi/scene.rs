@@ -110,6 +110,8 @@ pub(super) struct Track {
     pub path_weight: f32,
     /// The share of that weight beyond [`NEAR_PATH`].
     pub far_share: f32,
+    /// The weight of going faster than the path allows. Off the path its bends do not bind.
+    pub haste_weight: f32,
     pub progress_weight: f32,
 }
 
@@ -175,7 +177,7 @@ impl<'a> Scene<'a> {
         let is_blocked = scene.measure_room();
         if is_blocked || scene.forecasts.iter().any(|movers| !movers.is_empty()) {
             scene.track.path_weight *= NEAR_SHARE;
-            scene.track.far_share = FAR_SHARE;
+            (scene.track.far_share, scene.track.haste_weight) = (FAR_SHARE, 0.0);
         }
         scene.blocker = Blocker::first(situation, &scene.track);
         scene
@@ -250,6 +252,7 @@ fn track(situation: &Situation<'_>) -> Track {
         heading_lever: if leg.lever == 0.0 { heading_lever as f32 } else { 0.0 },
         path_weight: (6.0 * tuning.path_weight * per_metre) as f32,
         far_share: 1.0,
+        haste_weight: (6.0 * tuning.progress_weight * per_metre) as f32,
         progress_weight: (tuning.progress_weight * per_metre) as f32,
     }
 }
