@@ -4,6 +4,7 @@ mod batch;
 mod compare;
 mod paths;
 mod plan;
+mod polygons;
 mod settings;
 mod simulate;
 mod tune;

@@ -2,11 +2,10 @@
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
-use std::f64::consts::{FRAC_PI_2, PI};
 
 use clearway_map::Cell;
 
-use super::space::{Grade, Place, SIDE, Sheet, Space, moved, runs_holding, sectors_around};
+use super::space::{Grade, Place, SIDE, Sheet, Space, moved, runs_holding, steps};
 use super::{Job, Mobility};
 use crate::Failure;
 
@@ -15,7 +14,7 @@ pub(super) struct Flood {
     grade: Grade,
     target: Cell,
     /// Each step, and the sectors in which it can be made.
-    steps: [([isize; 2], u128); 4],
+    steps: Vec<([isize; 2], u128)>,
     reached: Sheet<u128>,
     /// The sectors in which each block is entered at some of its points, and the order of the blocks.
     arrivals: HashMap<[usize; 2], Vec<(Cell, u128)>>,
@@ -34,13 +33,14 @@ impl Flood {
         target: Cell,
         backwards: bool,
     ) -> Self {
-        let stride = grade.stride as isize;
-        let steps = [0, 1, 2, 3].map(|quarter| {
-            let yaw = FRAC_PI_2 * quarter as f64 + if backwards { PI } else { 0.0 };
-            let is_free = job.steering.mobility != Mobility::Forwards;
-            let step = [[stride, 0], [0, stride], [-stride, 0], [0, -stride]][quarter];
-            (step, if is_free { u128::MAX } else { sectors_around(yaw, 1.3) })
-        });
+        let all = steps(grade, job.steering.mobility).into_iter();
+        let steps = if job.steering.mobility == Mobility::Forwards {
+            all.map(|(step, rolling)| (step.map(|by| if backwards { -by } else { by }), rolling))
+                .collect()
+        } else {
+            // Any other drive can make every step, and a diagonal one in two.
+            all.step_by(2).map(|(step, _)| (step, u128::MAX)).collect()
+        };
         let (arrivals, order) = Default::default();
         let mut flood =
             Self { grade, target, steps, reached: space.sheet(), arrivals, order, front: None };
@@ -89,16 +89,16 @@ impl Flood {
         for (at, offered) in self.arrivals.remove(&block).unwrap_or_default() {
             enter(at, offered, reached, &mut waiting);
         }
-        let (mut leaving, mut done) = ([const { Vec::new() }; 4], 0);
+        let (mut leaving, mut done) = ([const { Vec::new() }; 8], 0);
         while let Some(&from) = waiting.get(done) {
             done += 1;
             let sectors = reached[index(from)];
-            for ((step, allowed), leaving) in self.steps.into_iter().zip(&mut leaving) {
+            for (&(step, allowed), leaving) in self.steps.iter().zip(&mut leaving) {
                 let at = moved(from, step);
                 if at.col >= size[0] || at.row >= size[1] {
                     continue;
                 }
-                if (at.col ^ from.col) | (at.row ^ from.row) < SIDE {
+                if share_block(at, from) {
                     enter(at, sectors & allowed, reached, &mut waiting);
                 } else {
                     leaving.push((at, sectors & allowed));
@@ -110,10 +110,17 @@ impl Flood {
             points.retain(|&(at, offered)| {
                 offered & !self.reached.get(at).copied().unwrap_or(0) != 0
             });
-            self.arrive(&points);
+            for same in points.chunk_by(|a, b| share_block(a.0, b.0)) {
+                self.arrive(same);
+            }
         }
         true
     }
+}
+
+#[inline]
+fn share_block(a: Cell, b: Cell) -> bool {
+    (a.col ^ b.col) | (a.row ^ b.row) < SIDE
 }
 
 /// Whether any of the first places leads to any of the second. Both sides spread in turn, so one

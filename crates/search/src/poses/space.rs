@@ -1,8 +1,11 @@
 //! Every pose of a body, as a lattice of points that each hold arcs of free headings.
 
+use std::f64::consts::{FRAC_PI_4, PI};
+
 use clearway_esdf::{Body, Headings, Track};
 use clearway_map::{Cell, Point, Pose, Window};
 
+use super::Mobility;
 use super::steer::facing;
 
 /// The side of a block of points.
@@ -170,8 +173,23 @@ pub(super) fn sector_of(yaw: f64) -> u32 {
     ((yaw / Headings::SECTOR).round() as i64).rem_euclid(SECTORS.into()) as u32
 }
 
+/// The eight steps from a point, anticlockwise from the first axis, each with the sectors in which
+/// the drive makes it without sliding.
+pub(super) fn steps(grade: Grade, mobility: Mobility) -> [([isize; 2], u128); 8] {
+    let cone = |yaw| sectors_around(yaw, 0.5 * FRAC_PI_4 + 2.0 * Headings::SECTOR);
+    std::array::from_fn(|eighth| {
+        let yaw = FRAC_PI_4 * eighth as f64;
+        let rolling = match mobility {
+            Mobility::Omni => u128::MAX,
+            Mobility::Reversing => cone(yaw) | cone(yaw + PI),
+            Mobility::Forwards => cone(yaw),
+        };
+        ([yaw.cos(), yaw.sin()].map(|part| part.round() as isize * grade.stride as isize), rolling)
+    })
+}
+
 /// The sectors within `angle` of `yaw`.
-pub(super) fn sectors_around(yaw: f64, angle: f64) -> u128 {
+fn sectors_around(yaw: f64, angle: f64) -> u128 {
     let half = (angle / Headings::SECTOR) as u32;
     (u128::MAX >> (SECTORS - 2 * half - 1)).rotate_right(half).rotate_left(sector_of(yaw))
 }

@@ -1,12 +1,10 @@
 //! The search that misses nothing: over every place of the lattice, as if the robot could slide.
 
-use std::f64::consts::{FRAC_PI_4, PI, SQRT_2};
-
 use clearway_esdf::{Headings, Stance};
 use clearway_map::{Cell, Point, Pose};
 
 use super::flood::are_joined;
-use super::space::{Grade, Place, Sheet, Space, moved, runs_holding, sectors_around};
+use super::space::{Grade, Place, Sheet, Space, moved, runs_holding, steps};
 use super::tree::Tree;
 use super::{Job, Mobility, chain, turning};
 use crate::best_first::{Failure, Graph, NodeId, Options, ParentRule, Scratch};
@@ -139,19 +137,8 @@ impl<'a, 'b> Places<'a, 'b> {
         ends: &'a [Vec<Entry>; 2],
         goal: Point,
     ) -> Self {
-        let steps = std::array::from_fn(|eighth| {
-            let yaw = FRAC_PI_4 * eighth as f64;
-            let step =
-                [yaw.cos(), yaw.sin()].map(|part| part.round() as isize * grade.stride as isize);
-            let length = (grade.stride * space.headings.pitch()) as f64
-                * if eighth % 2 == 1 { SQRT_2 } else { 1.0 };
-            let cone = |yaw| sectors_around(yaw, 0.5 * FRAC_PI_4 + 2.0 * Headings::SECTOR);
-            let rolling = match job.steering.mobility {
-                Mobility::Omni => u128::MAX,
-                Mobility::Reversing => cone(yaw) | cone(yaw + PI),
-                Mobility::Forwards => cone(yaw),
-            };
-            (step, length, rolling)
+        let steps = steps(grade, job.steering.mobility).map(|([right, up], rolling)| {
+            ([right, up], (right as f64).hypot(up as f64) * space.headings.pitch() as f64, rolling)
         });
         let (nodes, first_nodes) = (vec![(ends[0][0].place, START, false); 2], space.sheet());
         let mut graph = Self { job, space, grade, ends, goal, steps, nodes, first_nodes };
