@@ -108,6 +108,12 @@ impl<'a> Body<'a> {
         Self { guard: GUARD, ..self }
     }
 
+    /// With `cells` more of margin.
+    #[inline]
+    pub fn widened(self, cells: f64) -> Self {
+        Self { margin: self.margin + cells, ..self }
+    }
+
     /// Quicker to refuse a turning motion, which it may do if that is clear by under `cells`.
     #[inline]
     pub fn with_precision(self, cells: f64) -> Self {

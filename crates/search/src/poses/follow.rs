@@ -31,6 +31,8 @@ pub(super) struct Effort {
     pub patience: u32,
     /// What its steps are scaled by.
     pub scale: f64,
+    /// Whether it keeps some room beyond the margin.
+    pub is_roomy: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -28,6 +28,8 @@ use tree::Tree;
 
 /// The least weight of the heuristic. Poses are too many to prove a route the cheapest.
 const GREED: f64 = 1.7;
+/// The cells of room that a path keeps beyond the margin if that is easily done.
+const ROOM: f64 = 1.0;
 /// The most that one move of a result turns.
 const SHARPEST_MOVE: f64 = 0.25;
 
@@ -84,6 +86,8 @@ pub struct Poses {
 struct Job<'a> {
     poses: &'a Poses,
     steering: Steering<'a>,
+    /// The same with a wider margin, which is tried first so that paths graze nothing needlessly.
+    roomy: Steering<'a>,
     request: PoseRequest<'a>,
 }
 
@@ -139,17 +143,20 @@ impl Poses {
     fn job<'a>(&'a self, body: Body<'a>, request: &PoseRequest<'a>) -> Job<'a> {
         // Ends that are all but touching take finer proofs to leave, and cannot afford the guard.
         let ends = [request.starts, request.goals].map(|poses| {
-            let gaps =
-                poses.iter().map(|&pose| body.distance(pose, body.margin() + 0.2) - body.margin());
-            gaps.take(2).fold(0.2, f64::min)
+            let gaps = poses
+                .iter()
+                .map(|&pose| body.distance(pose, body.margin() + 2.0 * ROOM) - body.margin());
+            gaps.take(2).fold(2.0 * ROOM, f64::min)
         });
         let gap = ends[0].min(ends[1]);
-        let body =
-            if gap > 1e-3 { body.guarded() } else { body }.with_precision((0.2 * gap).max(1e-5));
-        let steering = self.steering(body);
+        let body = if gap > 1e-3 { body.guarded() } else { body }
+            .with_precision((0.2 * gap).clamp(1e-5, 0.04));
+        let room = ROOM.min(0.7 * gap).min(self.weights.clearance);
+        let (steering, roomy) = (self.steering(body), self.steering(body.widened(room)));
         Job {
             poses: self,
             steering,
+            roomy,
             request: PoseRequest { greed: request.greed.max(GREED), ..*request },
         }
     }
@@ -177,7 +184,12 @@ impl Poses {
                 self.retrace(&job, thorough::search(&job, &trees, scratch)?, &mut trees, scratch)
             }
         };
-        chain::drop_stops(&job.steering, &mut path, request.stop);
+        let is_roomy = job.roomy.passes(path[0], &path[1..]);
+        chain::drop_stops(
+            if is_roomy { &job.roomy } else { &job.steering },
+            &mut path,
+            request.stop,
+        );
         let branches = trees.iter().flat_map(|tree| &tree.branches);
         Ok(PoseRoute {
             poses: laid(&job.steering, &path),

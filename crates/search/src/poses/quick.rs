@@ -11,8 +11,10 @@ use super::{GREED, Job, Poses};
 use crate::{Failure, Metric, Request, Scratch};
 
 /// The quick searches that are tried, from either end, before the thorough one.
-const EFFORTS: [Effort; 2] =
-    [Effort { patience: 60, scale: 1.0 }, Effort { patience: 400, scale: 0.6 }];
+const EFFORTS: [Effort; 2] = [
+    Effort { patience: 60, scale: 1.0, is_roomy: true },
+    Effort { patience: 400, scale: 0.6, is_roomy: false },
+];
 
 impl Poses {
     /// A path between the roots of `trees`, along the leading disc's route. Without one, the trees
@@ -79,7 +81,10 @@ impl Poses {
         for (&effort, side) in
             efforts.iter().flat_map(|effort| [(effort, first), (effort, 1 - first)])
         {
-            let steering = Steering { sense: if side == 0 { 1 } else { -1 }, ..job.steering };
+            let steering = Steering {
+                sense: if side == 0 { 1 } else { -1 },
+                ..if effort.is_roomy { job.roomy } else { job.steering }
+            };
             let [tree, other] = trees.get_disjoint_mut([side, 1 - side]).expect("the sides differ");
             if let Some(mut path) =
                 Follow::run(job, (steering, &leads[1 - side], effort), (tree, other), scratch)?

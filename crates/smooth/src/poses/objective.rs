@@ -71,27 +71,35 @@ impl<'a> PoseObjective<'a> {
             Objective::new(Disc::new(body.world(), 0.0), spline, weights, 1.0, smoother.unit());
         let distances: Vec<f64> = spline.controls.iter().map(|control| control.distance).collect();
         let gaps = ends.map(|end| body.gap(end, clearance).distance.max(LEAST_GAP));
-        let mut samples = Vec::with_capacity(2 * distances.len());
-        for (first, span) in distances.windows(4).enumerate() {
-            for share in [0.25, 0.75] {
-                let [behind, ahead] = [-0.01, 0.01].map(|by| spline.sample(first, share + by));
-                let along = span[1] + share * (span[2] - span[1]);
-                let left = distances[distances.len() - 2] - along;
-                samples.push(Sample {
-                    first,
-                    share,
-                    point: spline.sample(first, share),
-                    tangent: (
-                        ahead.0 - behind.0,
-                        std::array::from_fn(|k| ahead.1[k] - behind.1[k]),
-                    ),
-                    weight: 0.25 * (span[2] - span[1]) * smoother.weights.obstacle,
-                    preferred: clearance.min(gaps[0] + RAMP * along).min(gaps[1] + RAMP * left),
-                    corners: 0..0,
-                });
+        let sample = |first: usize, share: f64, count: u32| {
+            let [behind, ahead] = [-0.01, 0.01].map(|by| spline.sample(first, share + by));
+            let [from, to] = [1, 2].map(|k| spline.controls[first + k].distance);
+            let along = from + share * (to - from);
+            let left = spline.controls[spline.controls.len() - 2].distance - along;
+            Sample {
+                first,
+                share,
+                point: spline.sample(first, share),
+                tangent: (ahead.0 - behind.0, std::array::from_fn(|k| ahead.1[k] - behind.1[k])),
+                weight: 0.5 * (to - from) * smoother.weights.obstacle / f64::from(count),
+                preferred: clearance.min(gaps[0] + RAMP * along).min(gaps[1] + RAMP * left),
+                corners: 0..0,
             }
+        };
+        let (samples, corners) = (Vec::with_capacity(3 * distances.len()), Vec::new());
+        let mut objective = Self { body, size, line, facing, distances, held, samples, corners };
+        let unmoved = vec![0.0; objective.variable_count()];
+        for first in 0..objective.distances.len() - 3 {
+            // The less room there is, the less may a tip pass a corner between two samples.
+            let length = objective.distances[first + 2] - objective.distances[first + 1];
+            let stance = objective.stance(&sample(first, 0.5, 1), &unmoved).0;
+            let mut gap = body.rough_gap(stance).min(length);
+            body.corners_near(stance, gap, |_, near| gap = gap.min(near));
+            let count = (length / (0.4 * gap).max(0.7)).clamp(2.0, 8.0) as u32;
+            let shares = (0..count).map(|index| (f64::from(index) + 0.5) / f64::from(count));
+            objective.samples.extend(shares.map(|share| sample(first, share, count)));
         }
-        Self { body, size, line, facing, distances, held, samples, corners: Vec::new() }
+        objective
     }
 
     pub(super) fn variable_count(&self) -> usize {

@@ -81,7 +81,8 @@ impl PoseSmoother<'_> {
             (self.body.world(), self.size(), stretch.stations[stretch.stations.len() - 1]);
         let ends = [stretch.poses[0], stretch.poses[stretch.poses.len() - 1]];
         let longest = (size * if world.has_costs() { 0.5 } else { 2.0 }).min(0.2 * length);
-        let width = self.body.shape().inner_circle().radius + self.body.margin();
+        // Spans are short wherever a tip may be near an obstacle, or it could pass one unseen.
+        let width = 0.9 * size + self.body.margin();
         let mut spline = Spline::along(stretch.guide, stretch.stations, |point| {
             let gap = f64::from(world.field().nearest_corner(point).1).sqrt() - width;
             // A heading that must be met takes short spans to leave.
@@ -106,6 +107,7 @@ impl PoseSmoother<'_> {
         // Other corners may be the nearest once the curve has moved.
         for _ in (0..2).take_while(|_| !stop()) {
             objective.look_around(&variables);
+
             let evaluate =
                 |variables: &[f64], gradient: &mut [f64]| objective.evaluate(variables, gradient);
             variables =
