@@ -15,6 +15,10 @@ const WATCHED: usize = 3;
 const RIGID: f64 = 1e9;
 /// The least gap in cells that is preferred, so that the shortest path is still clear between samples.
 const LEAST_GAP: f64 = 1.5;
+/// A tip passes a corner so quickly that grazing it would cost little. So gaps under this many cells
+/// are priced again, this many times over.
+const GRAZE: f64 = 2.5;
+const GRAZE_WEIGHT: f64 = 4.0;
 /// How fast the preferred gap grows along the way from an end that has less.
 const RAMP: f64 = 0.3;
 /// The weight of an omnidirectional robot's turning, as of its tips' squared speed.
@@ -38,6 +42,20 @@ struct Sample {
     weight: f64,
     preferred: f64,
     corners: std::ops::Range<usize>,
+}
+
+impl Sample {
+    /// The price of having `share` of the preferred gap, and its first two derivatives. Each of its
+    /// two terms is taken at no less than `floor` of its own range.
+    #[inline]
+    fn closeness(&self, share: f64, floor: f64) -> [f64; 3] {
+        let (wide, scale) = (inverse_distance(share.max(floor)), (self.preferred / GRAZE).max(1.0));
+        if share * scale >= 1.0 {
+            return wide;
+        }
+        let near = inverse_distance((share * scale).max(floor)).map(|part| GRAZE_WEIGHT * part);
+        [wide[0] + near[0], wide[1] + near[1] * scale, wide[2] + near[2] * scale * scale]
+    }
 }
 
 /// The variables are the controls' sideways offsets and then, for [`Facing::Free`], how far their
@@ -208,7 +226,7 @@ impl<'a> PoseObjective<'a> {
         }
         for sample in &self.samples {
             self.gaps(sample, variables, |share, offsets, swings| {
-                let [value, slope, _] = inverse_distance(share);
+                let [value, slope, _] = sample.closeness(share, f64::NEG_INFINITY);
                 total += sample.weight * value;
                 let offsets = by_offset[sample.first..].iter_mut().zip(offsets);
                 for (sum, part) in
@@ -233,7 +251,7 @@ impl<'a> PoseObjective<'a> {
         }
         for sample in &self.samples {
             self.gaps(sample, variables, |share, offsets, swings| {
-                let weight = sample.weight * inverse_distance(share.max(0.3))[2];
+                let weight = sample.weight * sample.closeness(share, 0.3)[2];
                 hessian.add_outer(sample.first, weight, offsets);
                 if has_swings {
                     hessian.add_outer(count + sample.first + 1, weight, swings);
