@@ -1,6 +1,7 @@
 //! What is measured of a plan.
 
-use clearway::{Planner, Point, Pose, Query, Status};
+use clearway::{Planner, Pose, Query, Status};
+use clearway_map::wrap_angle;
 use serde::Serialize;
 
 /// Metres between the points on which curvature is measured, unless cells are larger.
@@ -33,11 +34,10 @@ impl Figures {
         let plan = std::iter::repeat_with(solve).take(runs).flatten();
         let plan = plan.min_by_key(|plan| plan.stages().total())?;
         let chord = CHORD.max(planner.map().frame().resolution());
-        let poses = evenly_spaced(plan.path(), plan.length(), chord);
         Some(Self {
             length: plan.length(),
-            clearance: mean_gap(planner, &poses, chord)?,
-            curvature: curvature(&poses, plan.length()),
+            clearance: mean_gap(planner, plan.path(), plan.length(), STRETCH.max(chord))?,
+            curvature: curvature(plan.path(), plan.length(), chord),
             time: plan.stages().total().as_secs_f64(),
         })
     }
@@ -53,43 +53,44 @@ impl Figures {
     }
 }
 
-/// Poses about `chord` apart along `path`, so that no figure depends on the path's own spacing.
-fn evenly_spaced(path: &[Pose], length: f64, chord: f64) -> Vec<Pose> {
-    let step = length / (length / chord).round().max(1.0);
-    let (mut poses, mut travelled) = (vec![path[0]], 0.0);
-    for pair in path.windows(2) {
-        let (from, to): (Point, Point) = (pair[0].position(), pair[1].position());
+/// Cuts `path` into equal parts about `step` long, so that no figure depends on its own spacing.
+/// Each cut, and each end, is a pose and the index of the path's next one.
+fn cuts(path: &[Pose], length: f64, step: f64) -> Vec<(Pose, usize)> {
+    let step = length / (length / step).round().max(1.0);
+    let (mut cuts, mut travelled) = (vec![(path[0], 0)], 0.0);
+    for (index, pair) in path.windows(2).enumerate() {
+        let (from, to) = (pair[0].position(), pair[1].position());
         let end = travelled + (to - from).norm();
-        while let next = poses.len() as f64 * step
+        while let next = cuts.len() as f64 * step
             && next < end.min(length - 0.5 * step)
         {
-            let nearer = pair[usize::from(next - travelled > end - next)];
-            poses
-                .push(Pose::at(from.lerp(&to, (next - travelled) / (end - travelled)), nearer.yaw));
+            let share = (next - travelled) / (end - travelled);
+            let yaw = pair[0].yaw + share * wrap_angle(pair[1].yaw - pair[0].yaw);
+            cuts.push((Pose::at(from.lerp(&to, share), yaw), index + 1));
         }
         travelled = end;
     }
-    poses.extend(path.last());
-    poses
+    cuts.push((path[path.len() - 1], path.len()));
+    cuts
 }
 
-fn mean_gap(planner: &Planner, poses: &[Pose], chord: f64) -> Option<f64> {
-    let (chords, mut sum) = ((STRETCH / chord).ceil() as usize, 0.0);
-    for first in (0..poses.len() - 1).step_by(chords) {
-        let stretch = &poses[first..poses.len().min(first + chords + 1)];
-        let gap = planner.check(stretch).ok()?.min_clearance.clamp(0.0, WIDEST_GAP);
-        sum += gap * (stretch.len() - 1) as f64;
-    }
-    Some(sum / (poses.len() - 1) as f64)
+fn mean_gap(planner: &Planner, path: &[Pose], length: f64, stretch: f64) -> Option<f64> {
+    let cuts = cuts(path, length, stretch);
+    let gaps = cuts.array_windows().map(|&[(from, first), (to, end)]| {
+        let verdict = planner.check(&[&[from], &path[first..end], &[to]].concat()).ok()?;
+        Some(verdict.min_clearance.clamp(0.0, WIDEST_GAP))
+    });
+    Some(gaps.sum::<Option<f64>>()? / (cuts.len() - 1) as f64)
 }
 
-fn curvature(poses: &[Pose], length: f64) -> f64 {
-    let turn = |three: &[Pose]| {
-        let [a, b, c] = [0, 1, 2].map(|index| three[index].position());
+fn curvature(path: &[Pose], length: f64, chord: f64) -> f64 {
+    let cuts = cuts(path, length, chord);
+    let turns = cuts.array_windows().map(|three| {
+        let [a, b, c] = three.map(|(pose, _)| pose.position());
         (b - a).perp(&(c - b)).atan2((b - a).dot(&(c - b)))
-    };
-    let squares: f64 = poses.windows(3).map(|three| turn(three).powi(2)).sum();
-    (squares * (poses.len() - 1) as f64).sqrt() / length.max(CHORD)
+    });
+    let squares: f64 = turns.map(|turn| turn * turn).sum();
+    (squares * (cuts.len() - 1) as f64).sqrt() / length.max(chord)
 }
 
 #[cfg(test)]
@@ -104,7 +105,7 @@ mod tests {
             let angles = (0..=count).map(|index| 3.0 * f64::from(index) / f64::from(count));
             let arc: Vec<_> =
                 angles.map(|a| Pose::new(4.0 * a.cos(), 4.0 * a.sin(), 0.0)).collect();
-            let measured = curvature(&evenly_spaced(&arc, 12.0, CHORD), 12.0);
+            let measured = curvature(&arc, 12.0, CHORD);
             assert!((measured - 0.25).abs() < 0.005, "{measured}");
         }
     }
