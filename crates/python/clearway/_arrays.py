@@ -51,11 +51,13 @@ def _contiguous(array: Array, dtype: DTypeLike) -> Array:
 
 
 def _whole(name: str, array: Array, low: int, high: int, dtype: DTypeLike) -> Array:
-    # The extremes settle it for integers, without an array of verdicts.
-    if array.dtype.kind == "f" or (array.size and not low <= array.min() <= array.max() <= high):
-        good = (array >= low) & (array <= high) & (array == np.round(array))
-        _require_all(name, array, good, f"a whole number from {low} to {high}")
-    return _contiguous(array, dtype)
+    wanted = f"a whole number from {low} to {high}"
+    if array.size and not low <= array.min() <= array.max() <= high:
+        _require_all(name, array, (array >= low) & (array <= high), wanted)
+    whole = _contiguous(array, dtype)
+    if array.dtype.kind == "f":
+        _require_all(name, array, whole == array, wanted)
+    return whole
 
 
 def _costs(name: str, array: Array) -> Array:

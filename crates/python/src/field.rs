@@ -66,15 +66,10 @@ impl SignedField {
         points: &Any<'py>,
     ) -> Result<(Any<'py>, Any<'py>)> {
         let (pose, points) = (convert::pose("pose", pose)?, convert::points("points", points)?);
-        let mut slopes = Vec::new();
-        let distances = at_each(&points, |points, out| {
-            for (&point, [out]) in points.iter().zip(out) {
-                let (distance, slope) = self.0.in_robot_frame(pose, point.into());
-                *out = distance;
-                slopes.push(slope.into());
-            }
+        let distances = at_each::<1>(&points, |points, out| {
+            self.0.distances_around(pose, points, out.as_flattened_mut());
         })?;
-        Ok((distances, at_each::<2>(&points, |_, out| out.copy_from_slice(&slopes))?))
+        Ok((distances, at_each(&points, |points, out| self.0.gradients_around(pose, points, out))?))
     }
 
     /// The distances at cell corners, read-only: one more row and column than the map has.

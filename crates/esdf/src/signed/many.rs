@@ -1,13 +1,13 @@
 //! Queries of the signed field at many points, with vector instructions and threads.
 
-use clearway_map::{Point, Vector};
+use clearway_map::{Point, Pose, Vector};
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use rayon::prelude::*;
 
 use super::SignedField;
 use crate::field::blend;
-use crate::simd_level;
+use crate::{Stance, simd_level};
 
 /// Points that go through each pass together. Their loads overlap, which hides a large map's
 /// cache misses.
@@ -48,9 +48,38 @@ impl SignedField {
         });
     }
 
+    /// As [`distances`](Self::distances), with points in the frame of a robot at `robot`.
+    pub fn distances_around(&self, robot: Pose, points: &[[f64; 2]], out: &mut [f64]) {
+        let stance = Stance::from(robot);
+        in_blocks(points, out, |points, out| {
+            self.distances(&placed(&stance, points)[..points.len()], out);
+        });
+    }
+
+    /// As [`gradients`](Self::gradients), with points and gradients in the frame of a robot at
+    /// `robot`.
+    pub fn gradients_around(&self, robot: Pose, points: &[[f64; 2]], out: &mut [[f64; 2]]) {
+        let (stance, back) = (Stance::from(robot), Stance::from(Pose::new(0.0, 0.0, -robot.yaw)));
+        in_blocks(points, out, |points, out| {
+            self.gradients(&placed(&stance, points)[..points.len()], out);
+            for gradient in out {
+                *gradient = back.turn((*gradient).into()).into();
+            }
+        });
+    }
+
     fn shifted(&self, points: &[[f64; 2]], shift: Vector, out: &mut [f64]) {
         dispatch!(simd_level(), simd => block_distances(simd, self, points, shift, out));
     }
+}
+
+/// A block of points, moved from a robot's frame to the one that it stands in.
+fn placed(stance: &Stance, points: &[[f64; 2]]) -> [[f64; 2]; BLOCK] {
+    let mut block = [[0.0; 2]; BLOCK];
+    for (placed, &point) in block.iter_mut().zip(points) {
+        *placed = stance.to_grid(point.into()).into();
+    }
+    block
 }
 
 fn in_blocks<T: Send>(
@@ -116,7 +145,7 @@ fn block_distances<S: Simd>(
 
 #[cfg(test)]
 mod tests {
-    use clearway_map::{Map, Pose, cost};
+    use clearway_map::{Map, cost};
     use ndarray::Array2;
     use rand::rngs::Xoshiro256PlusPlus;
     use rand::{RngExt, SeedableRng};
