@@ -139,6 +139,8 @@ fn replanning_detours_when_blocked_and_switches_when_a_door_opens() {
     assert!(!detour.is_kept() && detour.length() < first.length() + 0.6);
     assert_clear(planner.map(), &detour, 0.22);
     assert!(planner.replan(detour.path(), &query).unwrap().is_kept());
+    let astray = planner.replan(detour.path(), &Query::new((6.0, 1.0), (13.0, 2.0))).unwrap();
+    assert!(!astray.is_kept());
     let elsewhere = planner.replan(detour.path(), &Query::new((1.0, 2.0), (13.0, 3.0))).unwrap();
     assert_eq!(elsewhere.path().last().unwrap().y, 3.0);
 

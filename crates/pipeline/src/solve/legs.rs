@@ -83,7 +83,7 @@ impl Solver<'_> {
     /// A clear route from `start` along the given `path`: poses at which the robot cannot stand or
     /// that it cannot reach are left out, and a way is searched wherever it cannot go directly.
     pub(super) fn repair(&mut self, start: Target, path: &[Target]) -> Result<Route, PlanError> {
-        let mut route = Route::default();
+        let (mut route, mut stranded) = (Route::default(), None);
         for (index, &target) in path.iter().enumerate().take(path.len() - 1).skip(1) {
             let to = self.to_grid(target, format_args!("pose {} of the path", index + 1))?;
             let from = route.end(start);
@@ -95,10 +95,18 @@ impl Solver<'_> {
             {
                 continue;
             }
+            // What adjoins a pose that could not be reached cannot be either, and needs no search.
+            if stranded
+                .take()
+                .is_some_and(|last| self.engine.direct(self.world, [last, to]).is_some())
+            {
+                stranded = Some(to);
+                continue;
+            }
             let direct = self.engine.direct(self.world, [from, to]);
             match direct.map_or_else(|| self.search(from, to, GoalHeading::Exact), Ok) {
                 Ok(leg) => route.append(&leg),
-                Err(Failure::NoPath) => {}
+                Err(Failure::NoPath) => stranded = Some(to),
                 Err(stopped) => return Err(self.failure(stopped, from, End::Goal)),
             }
         }

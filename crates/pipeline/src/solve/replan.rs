@@ -13,6 +13,8 @@ const SAVING_SHARE: f64 = 0.01;
 const JOIN_RATIO: f64 = 8.0;
 /// What a radian off the path's heading counts as for a polygon, in bounding radii off the path.
 const SWING: f64 = 0.5;
+/// Metres beyond which a join is a new route.
+const LONGEST_JOIN: f64 = 8.0;
 /// Metres of path given up on either side of a blocked stretch, to leave room for a gentle detour.
 const DETOUR_ROOM: f64 = 1.5;
 
@@ -94,6 +96,14 @@ impl Solver<'_> {
                 .engine
                 .direct(self.world, ends)
                 .or_else(|| self.search(ends[0], ends[1], GoalHeading::Exact).ok())?;
+            // A robot that is cut off from the path, or far from it, is not following it any more.
+            let (way, resolution) = (super::length(&join), self.world.frame().resolution());
+            if way
+                > (LONGEST_JOIN / resolution + swing)
+                    .min(2.0 * (ends[1].position - start.position).norm() + swing + 1.0)
+            {
+                return None;
+            }
             let pins = pins.iter().map(|pin| pin - rejoin + join.len() - 1).collect();
             let mut route = Route { poses: join, pins };
             route.append(rest);
