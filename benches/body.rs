@@ -49,7 +49,7 @@ fn planning(criterion: &mut Criterion) {
     let plan = planner.plan(start, goal).unwrap();
     let mut group = criterion.benchmark_group("forklift");
     group.bench_function("change of robot", |b| {
-        b.iter(|| planner.with_robot(planner.robot().clone()))
+        b.iter(|| planner.with_robot(planner.robot().clone()));
     });
     group.bench_function("plan", |b| b.iter(|| planner.plan(start, goal)));
     group.bench_function("proof", |b| b.iter(|| planner.check(plan.path())));

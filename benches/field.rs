@@ -41,10 +41,10 @@ fn querying(criterion: &mut Criterion, work: &Workload) {
     let mut group = criterion.benchmark_group("query");
     group.throughput(Throughput::Elements(points.len() as u64));
     group.bench_function("distance", |b| {
-        b.iter(|| points.iter().map(|&at| field.distance(at)).sum::<f64>())
+        b.iter(|| points.iter().map(|&at| field.distance(at)).sum::<f64>());
     });
     group.bench_function("gradient", |b| {
-        b.iter(|| points.iter().map(|&at| field.gradient(at)).sum::<Vector>())
+        b.iter(|| points.iter().map(|&at| field.gradient(at)).sum::<Vector>());
     });
 }
 
@@ -92,7 +92,7 @@ fn line_of_sight(criterion: &mut Criterion) {
                     SIDE as isize,
                     from,
                     to
-                )))
+                )));
             });
         });
     }

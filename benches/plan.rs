@@ -41,7 +41,7 @@ fn main() {
         });
     });
     group.bench_function("check", |b| {
-        b.iter(|| plans.iter().map(|plan| planner.check(plan.path())).collect::<Vec<_>>())
+        b.iter(|| plans.iter().map(|plan| planner.check(plan.path())).collect::<Vec<_>>());
     });
     group.bench_function("whole", |b| b.iter(|| work.plan_all(&planner)));
     group.bench_function("replan", |b| {

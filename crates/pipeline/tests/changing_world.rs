@@ -32,7 +32,7 @@ fn updates_equal_a_fresh_build() {
         let values: &[u8] = if seed % 4 == 3 { &[0, 120, 253, 254] } else { &[0, 254] };
         let map = clutter(&mut random, 420, &[cost::LETHAL]);
         let mut planner = planner(&map, [0.0, 0.1, 0.17][seed as usize % 3], |s| {
-            s.clearance = 0.25 * (seed % 2) as f64
+            s.clearance = 0.25 * (seed % 2) as f64;
         });
         for round in 0..30 {
             let corner = Cell {

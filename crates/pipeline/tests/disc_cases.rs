@@ -185,7 +185,7 @@ fn a_short_query_does_the_same_work_on_a_huge_map() {
 #[test]
 fn long_thin_and_winding_maps_are_solved() {
     let thin = scene(2000.0, 1.2, |x, y| {
-        (x % 50.0) < 0.1 && x > 10.0 && ((x / 50.0) as u32 % 2 == 0) == (y < 0.6)
+        (x % 50.0) < 0.1 && x > 10.0 && ((x / 50.0) as u32).is_multiple_of(2) == (y < 0.6)
     });
     assert!(
         planner(&thin, 0.22, |_| {}).plan((1.0, 0.6), (1999.0, 0.6)).unwrap().length() >= 1998.0

@@ -44,7 +44,7 @@ fn every_passage_with_a_cell_to_spare_is_found_and_every_path_is_clear() {
         };
         let (clearance, smooth) = ([0.0, 0.5][random.random_range(0..2)], random.random());
         let planner = planner(&map, radius, |s| {
-            (s.planner, s.clearance, s.smooth) = (algorithm, clearance, smooth)
+            (s.planner, s.clearance, s.smooth) = (algorithm, clearance, smooth);
         });
         let points = reachable(&map, random_point(&mut random, &map), radius);
         for _ in 0..points.len().min(8) {
