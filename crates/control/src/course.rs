@@ -1,6 +1,7 @@
 //! A path as the robot drives it: where it must stop, and how fast it may go everywhere else.
 
 use clearway::{Planner, Point, Pose, SetupError, Vector};
+use clearway_map::geometry::angle_between;
 use clearway_map::wrap_angle;
 
 use crate::motion::{between, rotated};
@@ -186,8 +187,4 @@ fn facing_forwards(path: &[Pose]) -> Vec<Pose> {
 /// How much of a segment takes part in the turn at either end.
 fn blended(length: f64) -> f64 {
     if length > 3.0 * BLEND { BLEND } else { length }
-}
-
-fn angle_between(a: Vector, b: Vector) -> f64 {
-    a.perp(&b).atan2(a.dot(&b))
 }

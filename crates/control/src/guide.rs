@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use clearway::{Planner, Pose, SetupError};
+use clearway_map::geometry::fraction_along;
 use clearway_map::wrap_angle;
 
 use crate::course::{self, Stretch};
@@ -183,7 +184,11 @@ impl Guide {
         let places = self.legs.iter().enumerate().flat_map(|(number, leg)| {
             leg.stretches.iter().enumerate().map(move |(index, stretch)| {
                 let (offset, step) = (pose.position() - stretch.from.position(), stretch.step());
-                let fraction = (offset.dot(&step) / step.norm_squared().max(1e-18)).clamp(0.0, 1.0);
+                let fraction = fraction_along(
+                    pose.position(),
+                    stretch.from.position(),
+                    stretch.from.position() + step,
+                );
                 let (start, length) = leg.span(index);
                 ((offset - step * fraction).norm(), number, start + length * fraction)
             })

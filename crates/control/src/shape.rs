@@ -1,7 +1,7 @@
 //! The robot's body, as the controller measures it.
 
 use clearway::{Drive, Planner, Point, Pose, Robot};
-use clearway_esdf::{Body, BodyField, Disc, Obstacles, Stance};
+use clearway_esdf::{Body, BodyField, Disc, Stance};
 
 use crate::probes;
 
@@ -70,28 +70,22 @@ impl Shape {
 
     /// How many metres the robot at `pose` is too close to an obstacle, or within one.
     pub fn intrusion(&self, planner: &Planner, pose: Pose) -> f64 {
-        let (world, settings) = (planner.world(), planner.settings());
-        let (pose, obstacles) = (world.frame().pose_to_grid(pose), world.field().obstacles());
-        let (origin, margin) = (pose.position(), settings.margin / self.resolution);
+        let (world, margin) = (planner.world(), planner.settings().margin / self.resolution);
+        let pose = world.frame().pose_to_grid(pose);
+        let origin = pose.position();
         if !world.frame().covers(origin) {
             return f64::INFINITY;
         }
-        let deepest = (settings.escape_depth / self.resolution).min(64.0) + 1.0;
-        let depth =
-            |obstacles: &Obstacles, point| obstacles.depth(point, deepest).unwrap_or(f64::INFINITY);
-        let distance = if let Some(shape) = &self.in_cells {
-            let (body, stance) = (Body::new(world, shape, 0.0), Stance::from(pose));
-            let apart = body.distance(pose, margin + 1.0);
-            let tips =
-                shape.outline().corners().iter().map(|&tip| -depth(obstacles, stance.to_grid(tip)));
-            if apart > 0.0 { apart } else { tips.fold(body.gap(pose, 0.0).distance, f64::min) }
-        } else {
-            let radius = self.robot.bounding_radius() / self.resolution;
-            let nearest = obstacles.nearest(origin, origin, radius + margin + 1.0);
-            nearest.map_or(margin, |nearest| nearest.distance - radius - depth(obstacles, origin))
+        let shortfall = match &self.in_cells {
+            Some(shape) => Body::new(world, shape, margin).shortfall(pose),
+            None => Disc::new(world, self.robot.bounding_radius() / self.resolution + margin)
+                .shortfall(origin),
         };
-        let closed = world.origin_field().map_or(0.0, |field| depth(field.obstacles(), origin));
-        (margin - distance).max(closed) * self.resolution
+        let deepest = (planner.settings().escape_depth / self.resolution).min(64.0) + 1.0;
+        let closed = world
+            .origin_field()
+            .map_or(Some(0.0), |field| field.obstacles().depth(origin, deepest));
+        shortfall.max(closed.unwrap_or(f64::INFINITY)) * self.resolution
     }
 }
 

@@ -31,7 +31,7 @@ impl BitGrid {
 
     /// The words of one row.
     #[inline]
-    pub fn row(&self, row: usize) -> &[u64] {
+    pub(crate) fn row(&self, row: usize) -> &[u64] {
         &self.words[row * self.stride..][..self.stride]
     }
 
@@ -58,7 +58,7 @@ impl BitGrid {
 
     /// The lowest set column of `row` in `first..=last`.
     #[inline]
-    pub fn first_set(&self, row: usize, first: usize, last: usize) -> Option<usize> {
+    pub(crate) fn first_set(&self, row: usize, first: usize, last: usize) -> Option<usize> {
         let mut col = first;
         while col <= last {
             let word = self.word_from(col, row);
@@ -72,7 +72,7 @@ impl BitGrid {
 
     /// The highest set column of `row` in `first..=last`.
     #[inline]
-    pub fn last_set(&self, row: usize, first: usize, last: usize) -> Option<usize> {
+    pub(crate) fn last_set(&self, row: usize, first: usize, last: usize) -> Option<usize> {
         let mut end = last + 1;
         while end > first {
             let count = (end - first).min(64);

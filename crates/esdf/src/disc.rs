@@ -8,7 +8,7 @@ use crate::{Field, World};
 /// What [`Disc::guarded`] adds to the radius, in cells: far more than any rounding of coordinates.
 pub(crate) const GUARD: f64 = 1e-4;
 /// Radii up to this many cells are a point's, which may touch obstacles.
-const POINT: f64 = 1e-6;
+pub(crate) const POINT: f64 = 1e-6;
 
 /// A round robot in a world. It is clear where its centre is at least its radius from every
 /// obstacle, and outside the cells that are closed to its origin. A point may touch an obstacle,

@@ -1,5 +1,6 @@
 //! Exact geometry against the squares of blocked cells, for what the field's bounds leave open.
 
+use clearway_map::geometry::project;
 use clearway_map::{Point, Vector};
 
 use crate::Obstacles;
@@ -67,7 +68,7 @@ impl Obstacles {
 
     /// Whether no blocked square overlaps the rectangle that reaches `half_length` either way from
     /// `middle` along the unit vector `along`, and `half_width` to either side.
-    pub fn rectangle_is_free(
+    pub(crate) fn rectangle_is_free(
         &self,
         middle: Point,
         along: Vector,
@@ -151,14 +152,6 @@ fn larger(a: f64, b: f64) -> f64 {
 #[inline]
 fn within(point: Point, square: Point) -> Point {
     Point::new(point.x.clamp(square.x, square.x + 1.0), point.y.clamp(square.y, square.y + 1.0))
-}
-
-/// The point nearest to `point` on the segment from `a` to `b`.
-#[inline]
-pub(crate) fn project(point: Point, a: Point, b: Point) -> Point {
-    let along = b - a;
-    let fraction = (point - a).dot(&along) / along.norm_squared().max(f64::MIN_POSITIVE);
-    a + along * fraction.clamp(0.0, 1.0)
 }
 
 /// The closest points of a segment and the unit square whose lowest corner is `square`.

@@ -129,7 +129,7 @@ impl Field {
     /// `near` gets the stretch's middle, the unit vector along it and half its length, which is at
     /// most `half_stretch`. The caps at the segment's ends are not looked at.
     #[inline]
-    pub fn cover_strip(
+    pub(crate) fn cover_strip(
         &self,
         (a, b): (Point, Point),
         radius: f64,

@@ -27,6 +27,7 @@ mod bits;
 mod body;
 mod corners;
 mod disc;
+mod escape;
 mod exact;
 mod field;
 mod lattice;

@@ -71,14 +71,14 @@ impl Obstacles {
     /// The lowest blocked column of `row` in `first..=last`. Of the cells off the map, only the
     /// ring that touches it is looked at.
     #[inline]
-    pub fn first_blocked(&self, row: isize, first: isize, last: isize) -> Option<isize> {
+    pub(crate) fn first_blocked(&self, row: isize, first: isize, last: isize) -> Option<isize> {
         let (row, first, last) = self.ringed_span(row, first, last)?;
         self.ringed.first_set(row, first, last).map(|col| col as isize - 1)
     }
 
     /// The highest blocked column, likewise.
     #[inline]
-    pub fn last_blocked(&self, row: isize, first: isize, last: isize) -> Option<isize> {
+    pub(crate) fn last_blocked(&self, row: isize, first: isize, last: isize) -> Option<isize> {
         let (row, first, last) = self.ringed_span(row, first, last)?;
         self.ringed.last_set(row, first, last).map(|col| col as isize - 1)
     }

@@ -1,8 +1,10 @@
 //! The proof for a whole path of a round robot, with its least clearance.
 
 use clearway_map::Point;
+use clearway_map::geometry::project;
 
-use crate::exact::{TOUCH, project};
+use crate::disc::POINT;
+use crate::exact::TOUCH;
 use crate::{Disc, Field};
 
 /// How far below the least distance found a bound may be and still end the work on its stretch.
@@ -31,9 +33,9 @@ impl Disc<'_> {
         if let Some(&outside) = points.iter().find(|&&point| !self.world().frame().covers(point)) {
             return Clearance { is_clear: false, gap: -radius, tightest: outside };
         }
-        let (bound, tightest) = Survey::run(field, points, radius);
+        let (bound, tightest) = Survey::run(field, points, radius - TOUCH);
         let segments = || points.iter().zip(points.iter().skip(1).chain(points.last()));
-        let is_clear = if bound >= radius - TOUCH && bound > 0.0 {
+        let is_clear = if bound >= radius - TOUCH && bound > POINT {
             self.world().origin_field().is_none()
                 || segments().all(|(&a, &b)| self.origin_is_clear(a, b))
         } else {
@@ -48,6 +50,7 @@ impl Disc<'_> {
 /// Branch and bound over the stretches of a polyline.
 struct Survey<'a> {
     field: &'a Field,
+    /// The least distance that counts as clear.
     radius: f64,
     longest_step: f64,
     /// The least distance measured, and where.

@@ -8,6 +8,7 @@ pub mod cost;
 mod error;
 mod file;
 mod frame;
+pub mod geometry;
 mod grid;
 mod keepout;
 mod pose;

@@ -157,6 +157,8 @@ fn unknown(name: &str) -> SetupError {
     let best = names.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
     SetupError::Invalid(match best.filter(|known| likeness(known) > 0.5) {
         Some(known) => format!("there is no setting `{name}`; did you mean `{known}`?"),
-        None => format!("there is no setting `{name}`; `clearway settings` lists them all"),
+        None => {
+            format!("there is no setting `{name}`; the manual's page on settings lists them all")
+        }
     })
 }

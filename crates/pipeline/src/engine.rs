@@ -41,7 +41,7 @@ pub(crate) trait Engine: Send + Sync {
 
     /// What the clear `path` costs, in cells of plain length.
     fn cost(&self, _world: &World, path: &[Pose]) -> f64 {
-        crate::solve::length(path)
+        crate::measure::length(path)
     }
 
     /// Judges the motion along `path`, which is not empty.

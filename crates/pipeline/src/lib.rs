@@ -17,6 +17,7 @@ mod config;
 mod engine;
 mod error;
 pub mod files;
+mod measure;
 mod plan;
 mod planner;
 mod query;
@@ -33,6 +34,8 @@ pub use clearway_esdf::{BodyField, Outline, SignedField, World};
 pub use clearway_map::{Cell, FileError, Frame, Map, MapError, Point, Pose, Vector, Window, cost};
 pub use config::{Config, Nav2Report};
 pub use error::{End, Obstruction, PlanError, SetupError};
+/// The version of `ndarray` whose arrays maps are made from.
+pub use ndarray;
 pub use plan::{Plan, Stages, Status, Verdict, Work};
 pub use planner::{Planner, Preparation};
 pub use query::{Cancel, Query, Target};

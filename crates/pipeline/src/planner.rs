@@ -84,7 +84,8 @@ impl Planner {
         };
         let serves = |world: &&Arc<World>| {
             world.allows_unknown() == settings.allow_unknown
-                && world.field().reach() >= (cells(settings.clearance) + 2.0).min(u8::MAX.into())
+                && world.field().reach()
+                    >= (cells(settings.clearance.max(1.0)) + 10.0).min(u8::MAX.into())
         };
         let mut preparation = Preparation::default();
         let world = known.filter(serves).cloned().unwrap_or_else(|| {
@@ -205,7 +206,7 @@ impl Planner {
             is_clear: clearance.is_clear,
             min_clearance: clearance.gap * frame.resolution() + self.settings.margin,
             tightest: frame.to_world(clearance.tightest).into(),
-            length: crate::solve::length(path),
+            length: crate::measure::length(path),
         }
     }
 

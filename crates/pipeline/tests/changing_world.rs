@@ -106,6 +106,12 @@ fn a_new_robot_shares_the_field() {
     let doors = [&empty, &loaded]
         .map(|planner| crossing(&planner.plan((1.0, 1.3), (9.0, 1.3)).unwrap(), 5.0));
     assert!(doors[0] < 1.7 && doors[1] > 4.5);
+
+    // One that outgrows the field still gets a true clearance.
+    let huge = planner(&scene(10.0, 10.0, |_, _| false), 0.22, |_| {})
+        .with_robot(Robot::disc(2.3).unwrap())
+        .unwrap();
+    assert!((huge.plan((2.9, 5.0), (5.0, 5.0)).unwrap().min_clearance() - 0.6).abs() < 0.025);
 }
 
 #[test]

@@ -310,3 +310,37 @@ fn via_points_are_met_exactly_and_smoothly() {
     assert!(turns(through(&[(3.0, 5.0), (6.0, 1.0)]).path()).iter().all(|&turn| turn < 0.15));
     assert!((through(&[(6.0, 3.0), (2.0, 3.0)]).length() - 16.0).abs() < 1e-6);
 }
+
+#[test]
+fn rounding_does_not_let_a_point_through_a_diagonal_wall() {
+    let map = scene(1.0, 1.0, |x, y| (x + y - 1.0).abs() < 0.01);
+    let planner = planner(&map, 0.0, |_| {});
+    for (from, to) in (1..45).flat_map(|from| (55..99).map(move |to| (from, to))) {
+        let path = [from, to].map(|at| f64::from(at) / 100.0).map(|at| Pose::new(at, at, 0.0));
+        assert!(!planner.check(&path).unwrap().is_clear, "{path:?}");
+    }
+}
+
+#[test]
+fn a_disc_that_just_touches_a_wall_is_clear() {
+    let origin = Pose::new(-10.0, -10.0, 0.0);
+    let map = Map::from_costs(ndarray::Array2::zeros((100, 100)), CELL, origin).unwrap();
+    for (radius, y) in [(0.2, -9.8), (0.3, -9.7), (0.35, -9.65), (0.22, -9.78)] {
+        let planner = planner(&map, radius, |_| {});
+        assert!(
+            planner.check(&[Pose::new(-8.0, y, 0.0), Pose::new(-7.95, y, 0.0)]).unwrap().is_clear
+        );
+        for goal in [(-7.975, -8.0), (-6.0, y)] {
+            assert_eq!(planner.plan((-7.975, y), goal).unwrap().status(), Status::Ok);
+        }
+    }
+}
+
+#[test]
+fn a_tolerance_under_a_cell_is_honoured() {
+    let map = scene(4.0, 4.0, |_, y| y < 1.0);
+    let plan =
+        planner(&map, 0.22, |s| s.goal_tolerance = 0.02).plan((1.0, 3.0), (2.0, 1.21)).unwrap();
+    assert_clear(&map, &plan, 0.22);
+    assert!((0.01..0.015).contains(&plan.goal_offset().unwrap()));
+}

@@ -498,3 +498,11 @@ fn whatever_can_be_slid_to_is_planned_and_plans_do_not_depend_on_order() {
     }
     assert!(solved > 90);
 }
+
+#[test]
+fn a_free_start_heading_suits_the_last_leg_too() {
+    let planner = planner(&scene(6.0, 0.8, |_, _| false), CART, |_| {});
+    let plan =
+        planner.solve(&Query::new((1.0, 0.4), Pose::new(5.0, 0.4, PI)).via((3.0, 0.4))).unwrap();
+    assert!(wrap_angle(plan.path()[0].yaw - PI).abs() < 0.5 && plan.length() < 4.1);
+}

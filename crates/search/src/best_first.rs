@@ -156,16 +156,8 @@ impl Scratch {
     }
 
     /// The nodes that the last search expanded, if it recorded them.
-    pub fn expanded(&self) -> &[NodeId] {
+    pub(crate) fn expanded(&self) -> &[NodeId] {
         &self.expanded
-    }
-
-    /// The cost at which the last search reached `node`, if it did.
-    pub fn cost_to(&self, node: NodeId) -> Option<f64> {
-        self.labels
-            .get(node as usize)
-            .filter(|label| label.stamp >= self.generation)
-            .map(|label| label.cost)
     }
 
     pub(crate) fn count_sight_checks(&mut self, count: u64) {
@@ -177,7 +169,7 @@ impl Scratch {
     /// # Errors
     /// If no goal can be reached, or the search is told to stop.
     #[inline]
-    pub fn search(
+    pub(crate) fn search(
         &mut self,
         graph: &mut impl Graph,
         start: NodeId,

@@ -24,7 +24,7 @@
 //! # Ok::<(), clearway_map::MapError>(())
 //! ```
 
-pub mod best_first;
+mod best_first;
 mod cells;
 mod metric;
 mod poses;

@@ -2,6 +2,7 @@
 
 use clearway::{Cell, Plan, PlanError, Planner, Point, Pose, Query, Target, Window, cost};
 use clearway_control::{Mover, distance_to_body};
+use clearway_map::geometry::project;
 
 use crate::Scenario;
 
@@ -92,11 +93,8 @@ impl<'a> Navigator<'a> {
     /// How far `point` is from the path.
     pub fn distance(&self, point: Point) -> f64 {
         let ends = self.path.iter().zip(self.path.iter().skip(1).chain(self.path.last()));
-        let squares = ends.map(|(a, b)| {
-            let (offset, step) = (point - a.position(), b.position() - a.position());
-            let share = (offset.dot(&step) / step.norm_squared().max(1e-18)).clamp(0.0, 1.0);
-            (offset - step * share).norm_squared()
-        });
+        let squares =
+            ends.map(|(a, b)| (point - project(point, a.position(), b.position())).norm_squared());
         squares.fold(f64::INFINITY, f64::min).sqrt()
     }
 }

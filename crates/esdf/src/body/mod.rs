@@ -4,6 +4,7 @@
 //! at a convex corner of the obstacles. So the tips are looked up in the world's field, and the
 //! corners, moved into the robot's frame, in the body's.
 
+mod escape;
 mod field;
 mod gap;
 mod headings;

@@ -75,12 +75,6 @@ impl Shape {
         self.radius
     }
 
-    /// A small circle round the body.
-    #[inline]
-    pub fn outer_circle(&self) -> Circle {
-        self.hub
-    }
-
     /// A circle within the body that is about as large as any.
     #[inline]
     pub fn inner_circle(&self) -> Circle {

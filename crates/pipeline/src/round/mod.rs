@@ -1,6 +1,5 @@
 //! Planning for a round robot.
 
-mod escape;
 mod heading;
 mod nearest;
 
@@ -104,7 +103,7 @@ impl Engine for Round {
 
     fn shortfall(&self, world: &World, target: Target, _: GoalHeading) -> Option<f64> {
         let disc = Disc::new(world, self.radius);
-        (!disc.point_is_clear(target.position)).then(|| escape::shortfall(disc, target.position))
+        (!disc.point_is_clear(target.position)).then(|| disc.shortfall(target.position))
     }
 
     fn escape(&self, world: &World, start: Target, _: &dyn Fn() -> bool) -> Option<Vec<Pose>> {
@@ -113,7 +112,7 @@ impl Engine for Round {
             Some((cells, _)) => cells.can_enter(&metric, point),
             None => !self.tiles(world).components_from(&metric, point).is_empty(),
         };
-        let exit = escape::straight_way_out(metric.disc(), start.position, leads_on)?;
+        let exit = metric.disc().way_out(start.position, leads_on)?;
         Some(heading::along(&[start.position, exit]))
     }
 
@@ -165,8 +164,13 @@ impl Engine for Round {
         let tiles = self.tiles(world);
         let components = tiles.components_from(&self.metric(world), start.position);
         let stop = || run.deadline.has_passed();
-        let position =
-            nearest::reachable_point(tiles, &components, goal.position, tolerance, &stop)?;
+        let position = nearest::reachable_point(
+            Disc::new(world, self.radius),
+            (tiles, &components),
+            goal.position,
+            tolerance,
+            &stop,
+        )?;
         self.search(world, [start, Target { position, ..goal }], heading, run)
     }
 

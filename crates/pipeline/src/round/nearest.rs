@@ -1,10 +1,36 @@
 //! The reachable point nearest to a goal that is not.
 
+use clearway_esdf::Disc;
+use clearway_map::geometry::directions;
 use clearway_map::{Point, Window};
 use clearway_search::{Failure, Tiles};
 
-/// The lattice point in one of `components` that is nearest to `goal`, and within `tolerance`.
+/// The point nearest to `goal`, and within `tolerance`, that `disc` reaches from one of `components`.
 pub(super) fn reachable_point(
+    disc: Disc<'_>,
+    (tiles, components): (&Tiles, &[u32]),
+    goal: Point,
+    tolerance: f64,
+    stop: &dyn Fn() -> bool,
+) -> Result<Point, Failure> {
+    let entry = lattice_point(tiles, components, goal, tolerance + 1.5, stop)?;
+    // There is usually room to edge up to a cell closer.
+    let mut best = entry;
+    for step in [0.5, 0.5, 0.25, 0.25, 0.1, 0.1, 0.03, 0.03] {
+        let from = best;
+        for next in directions(16).map(|direction| from + direction * step) {
+            if (next - goal).norm() < (best - goal).norm()
+                && disc.guarded().segment_is_clear(entry, next)
+            {
+                best = next;
+            }
+        }
+    }
+    ((best - goal).norm() <= tolerance).then_some(best).ok_or(Failure::NoPath)
+}
+
+/// The lattice point in one of `components` that is nearest to `goal`, and within `tolerance`.
+fn lattice_point(
     tiles: &Tiles,
     components: &[u32],
     goal: Point,

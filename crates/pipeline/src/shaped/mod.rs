@@ -1,7 +1,5 @@
 //! Planning for a polygonal robot.
 
-mod escape;
-
 use std::f64::consts::{PI, TAU};
 
 use clearway_esdf::{Body, Clearance, Outline, Shape, Track, World};
@@ -174,13 +172,12 @@ impl Engine for Shaped {
             Some(_) => yaws(target, heading).into_iter().any(fits),
             None => FANS.into_iter().flat_map(fan).any(fits),
         };
-        (!stands).then(|| escape::shortfall(body, self.roomiest(world, target, heading)))
+        (!stands).then(|| body.shortfall(self.roomiest(world, target, heading)))
     }
 
     fn escape(&self, world: &World, start: Target, stop: &dyn Fn() -> bool) -> Option<Vec<Pose>> {
         let gears = if self.settings.reverse { &[1.0, -1.0][..] } else { &[1.0] };
-        escape::way_out(
-            self.body(world),
+        self.body(world).way_out(
             (self.track, gears),
             self.roomiest(world, start, GoalHeading::Exact),
             stop,

@@ -23,6 +23,24 @@ impl Route {
 impl Solver<'_> {
     /// The route from `start` through each via point to the goal.
     pub(super) fn search_legs(&mut self, start: Target) -> Result<Route, PlanError> {
+        let route = self.search_in_turn(start);
+        let may_face_otherwise = start.yaw.is_none()
+            && !self.query.via.is_empty()
+            && self.planner.robot().outline().is_some();
+        // The first leg chose the start's heading, and a later one may need another.
+        if let Err(PlanError::NoPath { end, .. }) = route
+            && may_face_otherwise
+        {
+            match self.search(start, self.located(end)?, self.heading(end)) {
+                Ok(straight_there) => return self.search_in_turn(straight_there[0].into()),
+                Err(Failure::Stopped) => return Err(self.failure(Failure::Stopped, start, end)),
+                Err(Failure::NoPath) => {}
+            }
+        }
+        route
+    }
+
+    fn search_in_turn(&mut self, start: Target) -> Result<Route, PlanError> {
         let count = self.query.via.len();
         let via: Vec<Target> =
             (0..count).map(|index| self.standable(End::Via(index))).collect::<Result<_, _>>()?;

@@ -1,6 +1,7 @@
 //! Planning again for a robot that is already following a path.
 
 use clearway_esdf::Outline;
+use clearway_map::geometry::fraction_along;
 use clearway_map::{Pose, wrap_angle};
 
 use super::Solver;
@@ -144,8 +145,7 @@ fn rejoining_index(path: &[Pose], start: Target, swing: f64) -> usize {
     let mut nearest = (f64::INFINITY, 0, 0.0);
     for (index, pair) in path.windows(2).enumerate() {
         let (from, step) = (pair[0].position(), pair[1].position() - pair[0].position());
-        let share =
-            ((start.position - from).dot(&step) / step.norm_squared().max(1e-12)).clamp(0.0, 1.0);
+        let share = fraction_along(start.position, from, pair[1].position());
         let heading = pair[0].yaw + share * wrap_angle(pair[1].yaw - pair[0].yaw);
         let askew = start.yaw.map_or(0.0, |yaw| wrap_angle(yaw - heading).abs());
         let offset = (start.position - (from + step * share)).norm() + swing * askew;

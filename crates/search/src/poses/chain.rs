@@ -5,8 +5,9 @@
 
 use clearway_esdf::{Stance, Track};
 use clearway_map::Pose;
+use clearway_map::geometry::angle_between;
 
-use super::steer::{Gear, STOP, Steering, angle_between, append, facing, gear_of};
+use super::steer::{Gear, STOP, Steering, append, facing, gear_of};
 use super::{Job, Mobility};
 use crate::Failure;
 

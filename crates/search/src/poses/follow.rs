@@ -9,11 +9,12 @@ use std::f64::consts::{FRAC_PI_4, TAU};
 use std::hash::BuildHasherDefault;
 
 use clearway_esdf::Stance;
+use clearway_map::geometry::angle_between;
 use clearway_map::{Point, Pose, Vector, wrap_angle};
 
 use super::Job;
 use super::lead::Lead;
-use super::steer::{Gear, Link, REVERSE, SPIN, Steering, angle_between, is_hopeless};
+use super::steer::{Gear, Link, REVERSE, SPIN, Steering, is_hopeless};
 use super::tree::{Branch, Mix, Tree};
 use crate::best_first::{Failure, Graph, NodeId, Options, ParentRule, Scratch};
 

@@ -6,7 +6,8 @@
 use std::f64::consts::{PI, TAU};
 
 use clearway_esdf::{Body, Stance, Track, risk};
-use clearway_map::{Pose, Vector, wrap_angle};
+use clearway_map::geometry::angle_between;
+use clearway_map::{Pose, wrap_angle};
 
 use super::Mobility;
 use crate::Weights;
@@ -207,12 +208,6 @@ pub(super) fn gear_of(a: Pose, b: Pose) -> Gear {
     }
     let middle = Stance::from(Pose { yaw: 0.5 * (a.yaw + b.yaw), ..a });
     if middle.forward.dot(&chord) > 0.0 { 1 } else { -1 }
-}
-
-/// The signed angle from one direction to another.
-#[inline]
-pub(super) fn angle_between(from: Vector, to: Vector) -> f64 {
-    from.perp(&to).atan2(from.dot(&to))
 }
 
 /// Two arcs that meet without a corner, and whose tangents are all of one length.

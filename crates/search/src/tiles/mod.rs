@@ -112,11 +112,6 @@ impl Tiles {
         &self.lattice
     }
 
-    /// How many pieces there are.
-    pub fn piece_count(&self) -> usize {
-        self.blocks.iter().map(|block| block.nodes.len()).sum()
-    }
-
     /// A number that two lattice points share just if the disc can travel between them, or `None`
     /// where it does not fit.
     #[inline]

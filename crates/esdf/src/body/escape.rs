@@ -1,9 +1,9 @@
 //! Leading a polygon out from slightly too close to an obstacle.
 
-use std::f64::consts::TAU;
-
-use clearway_esdf::{Body, Stance, Track};
+use clearway_map::geometry::directions;
 use clearway_map::{Pose, Vector};
+
+use super::{Body, Stance, Track};
 
 const DIRECTIONS: u32 = 16;
 /// How far in cells the gap may dip, as rounding does; and the depth, which is known less finely.
@@ -11,15 +11,6 @@ const DIP: f64 = 1e-5;
 const DEEP_DIP: f64 = 0.02;
 /// The room in cells that an escape ends with, so that a search can set out.
 const ROOM: f64 = 0.1;
-
-fn directions() -> impl Iterator<Item = Vector> {
-    let unit = |index| {
-        Stance::from(Pose::new(0.0, 0.0, TAU * f64::from(index) / f64::from(DIRECTIONS))).forward
-    };
-    // Snapping keeps the axes' directions exactly parallel to walls.
-    (0..DIRECTIONS)
-        .map(move |index| unit(index).map(|part| if part.abs() < 1e-9 { 0.0 } else { part }))
-}
 
 fn is_apart(body: Body<'_>, pose: Pose, shift: Vector) -> bool {
     body.distance(Pose::at(pose.position() + shift, pose.yaw), 1e-3) > 0.0
@@ -31,7 +22,7 @@ fn way_off(body: Body<'_>, pose: Pose) -> Vector {
     let furthest = 2.0 * body.shape().bounding_radius();
     let reaches = std::iter::successors(Some(0.25), |reach| Some(1.5 * reach));
     let found = reaches.take_while(|&reach| reach < furthest).find_map(|reach| {
-        let open = directions().filter(|&along| is_apart(body, pose, along * reach));
+        let open = directions(DIRECTIONS).filter(|&along| is_apart(body, pose, along * reach));
         let shifts = open.map(|along| along * depth(body, pose, along * reach, 1e-3).max(1e-6));
         shifts.min_by(|a, b| a.norm().total_cmp(&b.norm()))
     });
@@ -49,13 +40,69 @@ fn depth(body: Body<'_>, pose: Pose, shift: Vector, precision: f64) -> f64 {
     low
 }
 
-/// How far the body at `pose` must move to clear the nearest obstacle by its margin.
-pub(super) fn shortfall(body: Body<'_>, pose: Pose) -> f64 {
-    let distance = body.distance(pose, body.margin() + 1e-3);
-    if distance > 0.0 {
-        (body.margin() - distance).max(0.0)
-    } else {
-        body.margin() + way_off(body, pose).norm()
+impl Body<'_> {
+    /// How far the body at `pose` must move to clear the nearest obstacle by its margin.
+    pub fn shortfall(self, pose: Pose) -> f64 {
+        let distance = self.distance(pose, self.margin() + 1e-3);
+        if distance > 0.0 {
+            (self.margin() - distance).max(0.0)
+        } else {
+            self.margin() + way_off(self, pose).norm()
+        }
+    }
+
+    /// The shortest of some plain ways from `start` to where the body is clear, along which the gap
+    /// never shrinks. `gears` are 1 for forwards and -1 for backwards.
+    pub fn way_out(
+        self,
+        (track, gears): (Track, &[f64]),
+        start: Pose,
+        stop: &dyn Fn() -> bool,
+    ) -> Option<Vec<Pose>> {
+        let (limit, size) = (self.margin() + 2.0 * ROOM, self.shape().bounding_radius());
+        let off = if self.distance(start, limit) > 0.0 {
+            Vector::x() * DEEP_DIP
+        } else {
+            way_off(self, start)
+        };
+        let off = off.normalize() * (off.norm() + 0.1);
+        let gap = |pose: Pose| match self.distance(pose, limit) {
+            0.0 if is_apart(self, pose, off) => -depth(self, pose, off, 0.5 * DEEP_DIP),
+            0.0 => f64::NEG_INFINITY,
+            distance => distance,
+        };
+        let mut moves: Vec<(Vector, f64)> = Vec::new();
+        if track == Track::Straight {
+            moves.extend(directions(DIRECTIONS).map(|along| {
+                (Stance::from(Pose { yaw: -start.yaw, ..start }).turn(along) * 0.5, 0.0)
+            }));
+        }
+        for sharpest in [0.0, 0.3, -0.3, 3.0, -3.0] {
+            moves.extend(
+                gears
+                    .iter()
+                    .map(|gear| (Vector::x() * (0.5 * gear), (sharpest / size).clamp(-0.2, 0.2))),
+            );
+        }
+        let attempt = |(step, sharpest)| Attempt {
+            poses: vec![start],
+            step,
+            sharpest,
+            turn: sharpest,
+            widest_gap: gap(start),
+        };
+        let mut attempts: Vec<Attempt> = moves.into_iter().map(attempt).collect();
+        for _ in (0..(16.0 * size).clamp(64.0, 1024.0) as u32).take_while(|_| !stop()) {
+            attempts.retain_mut(|attempt| attempt.advance(&gap));
+            let is_out = |attempt: &Attempt| {
+                attempt.widest_gap >= self.margin() + ROOM
+                    && self.pose_is_clear(attempt.poses[attempt.poses.len() - 1])
+            };
+            if let Some(index) = attempts.iter().position(is_out) {
+                return Some(attempts.swap_remove(index).poses);
+            }
+        }
+        None
     }
 }
 
@@ -67,62 +114,6 @@ struct Attempt {
     sharpest: f64,
     turn: f64,
     widest_gap: f64,
-}
-
-/// The shortest of some plain ways from `start` to where the body is clear, along which the gap
-/// never shrinks. `gears` are 1 for forwards and -1 for backwards.
-pub(super) fn way_out(
-    body: Body<'_>,
-    (track, gears): (Track, &[f64]),
-    start: Pose,
-    stop: &dyn Fn() -> bool,
-) -> Option<Vec<Pose>> {
-    let (limit, size) = (body.margin() + 2.0 * ROOM, body.shape().bounding_radius());
-    let off = if body.distance(start, limit) > 0.0 {
-        Vector::x() * DEEP_DIP
-    } else {
-        way_off(body, start)
-    };
-    let off = off.normalize() * (off.norm() + 0.1);
-    let gap = |pose: Pose| match body.distance(pose, limit) {
-        0.0 if is_apart(body, pose, off) => -depth(body, pose, off, 0.5 * DEEP_DIP),
-        0.0 => f64::NEG_INFINITY,
-        distance => distance,
-    };
-    let mut moves: Vec<(Vector, f64)> = Vec::new();
-    if track == Track::Straight {
-        moves.extend(
-            directions().map(|along| {
-                (Stance::from(Pose { yaw: -start.yaw, ..start }).turn(along) * 0.5, 0.0)
-            }),
-        );
-    }
-    for sharpest in [0.0, 0.3, -0.3, 3.0, -3.0] {
-        moves.extend(
-            gears
-                .iter()
-                .map(|gear| (Vector::x() * (0.5 * gear), (sharpest / size).clamp(-0.2, 0.2))),
-        );
-    }
-    let attempt = |(step, sharpest)| Attempt {
-        poses: vec![start],
-        step,
-        sharpest,
-        turn: sharpest,
-        widest_gap: gap(start),
-    };
-    let mut attempts: Vec<Attempt> = moves.into_iter().map(attempt).collect();
-    for _ in (0..(16.0 * size).clamp(64.0, 1024.0) as u32).take_while(|_| !stop()) {
-        attempts.retain_mut(|attempt| attempt.advance(&gap));
-        let is_out = |attempt: &Attempt| {
-            attempt.widest_gap >= body.margin() + ROOM
-                && body.pose_is_clear(attempt.poses[attempt.poses.len() - 1])
-        };
-        if let Some(index) = attempts.iter().position(is_out) {
-            return Some(attempts.swap_remove(index).poses);
-        }
-    }
-    None
 }
 
 impl Attempt {
