@@ -113,7 +113,9 @@ impl Field {
             f64::from(self.nearest_corner(middle).1) >= hopeless
                 && self.obstacles().rectangle_is_free(middle, along, half, half_width)
         };
-        self.cover_strip((a, b), half_width, radius.max(6.0), exactly)
+        // A thin strip crosses few rows, so scanning beats probing over a longer stretch.
+        let half_stretch = if radius < 2.0 { 12.0 } else { radius.max(6.0) };
+        self.cover_strip((a, b), half_width, half_stretch, exactly)
             || (radius <= POINT && self.obstacles().point_passes(a, b))
     }
 }

@@ -113,10 +113,14 @@ impl Field {
     /// strip. Unlike halving, this has no probe wait for another.
     #[inline]
     fn is_open_floor(&self, a: Point, b: Point, length: f64, radius: f64) -> bool {
+        let full = u16::from(self.reach).pow(2);
+        if self.nearest_corner(b).1 != full {
+            return false;
+        }
         // A probe reads a corner up to 0.71 cell away.
         let covered = 2.0 * (self.reach() - radius - 0.71);
         let count = (length / covered.max(1.0)) as u32 + 1;
-        let (step, full) = ((b - a) / f64::from(count), u16::from(self.reach).pow(2));
+        let step = (b - a) / f64::from(count);
         covered > 1.0
             && (0..count)
                 .all(|index| self.nearest_corner(a + step * (f64::from(index) + 0.5)).1 == full)

@@ -74,6 +74,7 @@ impl Block {
             corner,
             open,
             finest,
+            hugs: metric.is_length() && finest < 6,
             labels: Vec::new(),
             pieces: Vec::new(),
         };
@@ -96,6 +97,9 @@ struct Cutter<'a> {
     corner: Cell,
     open: [u64; MAX_ROWS],
     finest: usize,
+    /// Whether routes turn on lattice points, as a tiny robot's shortest do. Those points then stand
+    /// for their pieces.
+    hugs: bool,
     labels: Vec<u16>,
     pieces: Vec<Piece>,
 }
@@ -121,9 +125,7 @@ impl Cutter<'_> {
         }
         let corner = self.cell(col, row);
         let tile = Tile { col: corner.col as u32, row: corner.row as u32, side: side as u32 };
-        // A tiny robot's routes turn on lattice points, which then stand for their pieces best.
-        let hugs = self.metric.is_length() && self.finest < 6;
-        let has_corner = (hugs || side > self.finest) && self.has_corner(col, row, side);
+        let has_corner = (self.hugs || side > self.finest) && self.has_corner(col, row, side);
         let may_split =
             || side == SIDE || (side > self.finest && self.is_cluttered(col, row, side));
         if (has_corner && may_split()) || (side > self.finest.max(6) && self.costs_vary(tile)) {
@@ -136,7 +138,8 @@ impl Cutter<'_> {
         let mut open = self.square(col, row, side);
         while let Some(shape) = Shape::take_from(&mut open[..side]) {
             self.label(&shape, row);
-            let point = (hugs && has_corner).then(|| self.turning_point(&shape, row)).flatten();
+            let point =
+                (self.hugs && has_corner).then(|| self.turning_point(&shape, row)).flatten();
             self.pieces
                 .push(Piece { point: point.unwrap_or_else(|| self.stand_in(&shape, row)), tile });
         }
@@ -161,7 +164,9 @@ impl Cutter<'_> {
 
     /// Whether routes have several ways through the tile, which a single node would confuse.
     fn is_cluttered(&self, col: usize, row: usize, side: usize) -> bool {
-        let (margin, obstacles) = if side > 6 { (MARGIN, 2) } else { (4, 3) };
+        let margin = if side > 6 { MARGIN } else { 4 };
+        // A node on a turning point serves a door as well as finer tiles would.
+        let obstacles = if side > 12 || (side > 6 && !self.hugs) { 2 } else { 3 };
         let wider = side + 2 * margin;
         let mut closed = self
             .square(col - margin, row - margin, wider)
