@@ -229,7 +229,6 @@ fn nav2_parameters_become_settings() {
         neighbours: 4,
         length_weight: 1.5,
         heuristic_weight: Some(1.0),
-        risk_weight: 3.0,
         cost_weight: 3.0,
         ..Settings::default()
     };

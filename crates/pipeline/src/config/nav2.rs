@@ -14,15 +14,15 @@ use crate::Robot;
 const DEFAULT_PADDING: f64 = 0.01;
 
 /// A planner's parameter, and the setting that takes its value unchanged.
-const PLANNER_KEYS: [(&str, &[&str]); 8] = [
-    ("allow_unknown", &["allow_unknown"]),
-    ("tolerance", &["goal_tolerance"]),
-    ("max_planning_time", &["time_limit"]),
-    ("how_many_corners", &["neighbours"]),
-    ("w_euc_cost", &["length_weight"]),
-    ("w_heuristic_cost", &["heuristic_weight"]),
-    ("w_traversal_cost", &["risk_weight", "cost_weight"]),
-    ("cost_travel_multiplier", &["risk_weight", "cost_weight"]),
+const PLANNER_KEYS: [(&str, &str); 8] = [
+    ("allow_unknown", "allow_unknown"),
+    ("tolerance", "goal_tolerance"),
+    ("max_planning_time", "time_limit"),
+    ("how_many_corners", "neighbours"),
+    ("w_euc_cost", "length_weight"),
+    ("w_heuristic_cost", "heuristic_weight"),
+    ("w_traversal_cost", "cost_weight"),
+    ("cost_travel_multiplier", "cost_weight"),
 ];
 
 /// What became of a Nav2 parameter file. It displays as one line an entry.
@@ -218,11 +218,9 @@ impl Import {
             let key = format!("{planner}.{key}");
             server.remove(&key).map(|value| (key, as_text(&value)))
         };
-        for (key, settings) in PLANNER_KEYS {
+        for (key, setting) in PLANNER_KEYS {
             if let Some((key, value)) = written(key) {
-                for setting in settings {
-                    self.prefer(&key, &value, setting, &value);
-                }
+                self.prefer(&key, &value, setting, &value);
             }
         }
         let headings = ["goal_heading_mode", "use_final_approach_orientation"];
