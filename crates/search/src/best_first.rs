@@ -98,16 +98,33 @@ struct Confirmed {
     checked: NodeId,
 }
 
-/// Ordered by priority alone, so that results do not depend on how nodes are numbered.
+/// A priority and a node in one word, which the heap moves in one step. It is ordered by priority
+/// alone, so that results do not depend on how nodes are numbered.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Entry {
-    priority: u32,
-    node: NodeId,
+struct Entry(u64);
+
+impl Entry {
+    #[inline]
+    fn new(estimate: f64, node: NodeId) -> Self {
+        // The bits of a float that is not negative sort as it does.
+        Self(u64::from((estimate as f32).to_bits()) << 32 | u64::from(node))
+    }
+
+    #[inline]
+    fn priority(self) -> u32 {
+        (self.0 >> 32) as u32
+    }
+
+    #[inline]
+    fn node(self) -> NodeId {
+        self.0 as NodeId
+    }
 }
 
 impl Ord for Entry {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        other.priority.cmp(&self.priority)
+        other.priority().cmp(&self.priority())
     }
 }
 
@@ -115,12 +132,6 @@ impl PartialOrd for Entry {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
-}
-
-/// The bits of a float that is not negative sort as it does.
-#[inline]
-fn priority(estimate: f64) -> u32 {
-    (estimate as f32).to_bits()
 }
 
 /// Working memory, kept between searches so that each costs only what it touches.
@@ -179,21 +190,21 @@ impl Scratch {
         let lazy = matches!(rule, ParentRule::Lazy | ParentRule::LazyRequeued);
         self.begin(graph.node_count().max(start as usize + 1), start, lazy);
         let closed = self.generation + 1;
-        while let Some(Entry { priority: current, node }) =
-            self.ready.pop().or_else(|| self.heap.pop())
-        {
+        while let Some(entry) = self.ready.pop().or_else(|| self.heap.pop()) {
+            let (current, node) = (entry.priority(), entry.node());
             if self.labels[node as usize].stamp == closed {
                 continue;
             }
             if lazy && self.confirm(graph, node) && rule == ParentRule::LazyRequeued {
-                let priority = priority(self.labels[node as usize].cost + graph.heuristic(node));
+                let again =
+                    Entry::new(self.labels[node as usize].cost + graph.heuristic(node), node);
                 if self
                     .ready
                     .last()
                     .or(self.heap.peek())
-                    .is_some_and(|next| next.priority < priority)
+                    .is_some_and(|next| next.priority() < again.priority())
                 {
-                    self.heap.push(Entry { priority, node });
+                    self.heap.push(again);
                     continue;
                 }
             }
@@ -208,7 +219,11 @@ impl Scratch {
             if options.record {
                 self.expanded.push(node);
             }
-            self.expand(graph, node, current, rule);
+            // A* gets a copy of its own, free of the other rules' bookkeeping.
+            match rule {
+                ParentRule::Neighbour => self.expand(graph, node, current, ParentRule::Neighbour),
+                any_angle => self.expand(graph, node, current, any_angle),
+            }
         }
         Err(Failure::NoPath)
     }
@@ -229,7 +244,7 @@ impl Scratch {
         if lazy {
             self.confirmed[start as usize] = Confirmed { cost: 0.0, parent: start, checked: start };
         }
-        self.ready.push(Entry { priority: 0, node: start });
+        self.ready.push(Entry::new(0.0, start));
     }
 
     /// Checks the line of sight that a lazy rule assumed. Returns whether there was one to check.
@@ -252,7 +267,8 @@ impl Scratch {
         assumed
     }
 
-    #[inline]
+    #[inline(always)]
+    #[expect(clippy::needless_bitwise_bool, reason = "the lazy operators would branch")]
     fn expand(&mut self, graph: &mut impl Graph, via: NodeId, current: u32, rule: ParentRule) {
         let lazy = matches!(rule, ParentRule::Lazy | ParentRule::LazyRequeued);
         let Label { cost: via_cost, parent: grandparent, .. } = self.labels[via as usize];
@@ -262,15 +278,24 @@ impl Scratch {
         let mut edges = std::mem::take(&mut self.edges);
         edges.clear();
         graph.successors(via, &mut edges);
-        for &(next, edge_cost) in &edges {
+        // Most edges lead nowhere new. Sifting them without a branch spares the mispredictions.
+        let mut kept = 0;
+        for index in 0..edges.len() {
+            let (next, edge_cost) = edges[index];
+            let label = self.labels.get(next as usize).copied().unwrap_or_else(Label::zeroed);
+            let may_gain =
+                (rule != ParentRule::Neighbour) | !is_no_dearer(label.cost, via_cost + edge_cost);
+            edges[kept] = (next, edge_cost);
+            kept += usize::from(
+                (label.stamp < self.generation) | ((label.stamp == self.generation) & may_gain),
+            );
+        }
+        for &(next, edge_cost) in &edges[..kept] {
             let index = next as usize;
             if index >= self.labels.len() {
                 self.grow(index, lazy);
             }
             let label = self.labels[index];
-            if label.stamp > self.generation {
-                continue;
-            }
             let is_new = label.stamp < self.generation;
             let known = if is_new { f64::INFINITY } else { label.cost };
             let (mut cost, mut parent) = (via_cost + edge_cost, via);
@@ -298,8 +323,8 @@ impl Scratch {
             }
             if !is_no_dearer(known, cost) {
                 self.labels[index] = Label { cost, parent, stamp: self.generation };
-                let entry = Entry { priority: priority(cost + graph.heuristic(next)), node: next };
-                if entry.priority == current {
+                let entry = Entry::new(cost + graph.heuristic(next), next);
+                if entry.priority() == current {
                     self.ready.push(entry);
                 } else {
                     self.heap.push(entry);

@@ -128,9 +128,18 @@ impl Area<'_> {
             (ParentRule::Neighbour, Neighbours::Eight) => Some(2.0 - SQRT_2),
             _ => None,
         };
-        let stride = self.window.cols.len() as NodeId;
-        let mut graph =
-            CellGraph { area: self, metric, stride, goal: last, greed: request.greed, saving };
+        // An odd stride keeps the rows of a column out of each other's way in the cache.
+        let stride = self.window.cols.len().max(2) as NodeId | 1;
+        let per_row = u64::MAX / u64::from(stride) + 1;
+        let mut graph = CellGraph {
+            area: self,
+            metric,
+            stride,
+            per_row,
+            goal: last,
+            greed: request.greed,
+            saving,
+        };
         let start = graph.node(first);
         let nodes = scratch.search(&mut graph, start, request.options(rule))?;
         let point = |&node: &NodeId| graph.point(node);
@@ -147,6 +156,8 @@ struct CellGraph<'a> {
     area: &'a Area<'a>,
     metric: &'a Metric<'a>,
     stride: NodeId,
+    /// 2⁶⁴ over the stride, so that finding a node's cell takes no division.
+    per_row: u64,
     goal: Cell,
     greed: f64,
     saving: Option<f64>,
@@ -162,9 +173,10 @@ impl CellGraph<'_> {
     #[inline]
     fn cell(&self, node: NodeId) -> Cell {
         let Window { cols, rows } = &self.area.window;
+        let row = ((u128::from(node) * u128::from(self.per_row)) >> 64) as NodeId;
         Cell {
-            col: cols.start + (node % self.stride) as usize,
-            row: rows.start + (node / self.stride) as usize,
+            col: cols.start + (node - row * self.stride) as usize,
+            row: rows.start + row as usize,
         }
     }
 
@@ -173,8 +185,14 @@ impl CellGraph<'_> {
         self.area.lattice.point(self.cell(node))
     }
 
+    /// A slanted passage can be clear though neither cell beside a diagonal step is.
+    #[cold]
+    fn squeezes(&self, from: NodeId, to: NodeId) -> bool {
+        self.metric.guarded.sees(self.point(from), self.point(to))
+    }
+
     /// Which of the three cells of `row` round `col` are open, as bits from the left.
-    #[inline]
+    #[inline(always)]
     fn open_three(&self, col: usize, row: usize) -> u64 {
         let Area { lattice, window, .. } = self.area;
         if !window.rows.contains(&row) {
@@ -193,26 +211,49 @@ impl CellGraph<'_> {
 
 impl Graph for CellGraph<'_> {
     fn node_count(&self) -> usize {
-        self.area.window.cols.len() * self.area.window.rows.len()
+        self.area.window.rows.len() * self.stride as usize
     }
 
-    #[inline]
+    #[inline(always)]
     fn successors(&mut self, node: NodeId, out: &mut Vec<(NodeId, f64)>) {
         let Cell { col, row } = self.cell(node);
-        let rows = [row.wrapping_sub(1), row, row + 1].map(|row| self.open_three(col, row));
+        let rows = [
+            self.open_three(col, row.wrapping_sub(1)),
+            self.open_three(col, row),
+            self.open_three(col, row + 1),
+        ];
         let open = |right: i32, up: i32| rows[(up + 1) as usize] >> (right + 1) & 1 != 0;
         let step = |right: i32, up: i32| node.wrapping_add_signed(up * self.stride as i32 + right);
+        let has_diagonals = self.area.neighbours == Neighbours::Eight;
+        if has_diagonals && rows[0] & rows[1] & rows[2] == 0b111 && self.metric.is_length() {
+            let (straight, diagonal) =
+                (|right, up| (step(right, up), 1.0), |right, up| (step(right, up), SQRT_2));
+            out.extend_from_slice(&[
+                straight(1, 0),
+                straight(0, 1),
+                straight(-1, 0),
+                straight(0, -1),
+            ]);
+            out.extend_from_slice(&[
+                diagonal(1, 1),
+                diagonal(-1, 1),
+                diagonal(-1, -1),
+                diagonal(1, -1),
+            ]);
+            return;
+        }
         for (right, up) in [(1, 0), (0, 1), (-1, 0), (0, -1)] {
             if open(right, up) {
                 out.push((step(right, up), 1.0));
             }
         }
-        if self.area.neighbours == Neighbours::Eight {
+        if has_diagonals {
             for (right, up) in [(1, 1), (-1, 1), (-1, -1), (1, -1)] {
-                // A slanted passage can be clear though neither cell beside the step is.
-                let squeezes =
-                    || self.metric.guarded.sees(self.point(node), self.point(step(right, up)));
-                if open(right, up) && open(right, 0) == open(0, up) && (open(0, up) || squeezes()) {
+                let is_beside_open = open(right, 0) && open(0, up);
+                let may_squeeze = !open(right, 0) && !open(0, up);
+                if open(right, up)
+                    && (is_beside_open || (may_squeeze && self.squeezes(node, step(right, up))))
+                {
                     out.push((step(right, up), SQRT_2));
                 }
             }
