@@ -10,7 +10,7 @@ use bytemuck::Zeroable;
 pub type NodeId = u32;
 
 /// Expansions between two looks at whether to stop.
-const POLL_EVERY: u64 = 64;
+const POLL_EVERY: u64 = 16;
 
 /// What is searched.
 pub trait Graph {
