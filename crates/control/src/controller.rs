@@ -2,57 +2,26 @@
 
 use clearway::{Planner, Pose, SetupError};
 
-use crate::course::check_pose;
-use crate::follower::Law;
-use crate::guide::Guide;
+use crate::collision_model::{self, CollisionModel};
+use crate::command::{Command, State};
+use crate::feedback::FeedbackLaw;
+use crate::input::{check_mover, check_state};
+use crate::limits::Limits;
+use crate::motion::{Mover, Velocity};
 use crate::mppi::{Optimiser, Situation};
 use crate::safety::Guard;
-use crate::shape::{self, Shape};
-use crate::{Limits, Mover, Tuning, Velocity};
+use crate::tracker::{PathTracker, require_path};
+use crate::tuning::Tuning;
 
-/// Why a [`Command`] is what it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum State {
-    /// On the way, and able to stop clear after this command.
-    Driving,
-    /// At rest at the path's end, within the tolerances.
-    Arrived,
-    /// No way on is safe for now, so the command brakes, or holds the robot still.
-    Stopping,
-    /// The command brakes as hard as the limits allow, but that is not expected to avoid a contact:
-    /// something has appeared within the stopping distance.
-    Emergency,
-}
-
-impl State {
-    /// Its name in lower case.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Driving => "driving",
-            Self::Arrived => "arrived",
-            Self::Stopping => "stopping",
-            Self::Emergency => "emergency",
-        }
-    }
-}
-
-/// What the robot should do for the next period.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Command {
-    /// The velocity to hold. It can be reached from the present one within the limits.
-    pub velocity: Velocity,
-    /// Why.
-    pub state: State,
-}
-
-impl Command {
-    /// Braking at the goal.
-    pub(crate) fn settling(velocity: Velocity) -> Self {
-        let state = if velocity == Velocity::ZERO { State::Arrived } else { State::Driving };
-        Self { velocity, state }
-    }
-}
+/// The most radians that the robot may turn in one period. The vector rollouts take the sine and
+/// cosine of half this angle from a short series, which holds only for small angles.
+const MAX_TURN_PER_PERIOD: f64 = 1.5;
+/// The speeds tried for each proposal, as shares of the way from braking to the proposal's own.
+/// Its turn rate is kept, so that the robot can steer away while it slows.
+const SPEED_SHARES: [f64; 3] = [1.0, 0.5, 0.0];
+/// The share of each proposal's speed and turn rate that is tried last, so that the robot can still
+/// edge on where no full command is safe.
+const LAST_RESORT_SHARE: f64 = 0.3;
 
 /// Model predictive path integral control (Williams et al., 2017) along a global path.
 ///
@@ -62,8 +31,8 @@ impl Command {
 pub struct Controller {
     limits: Limits,
     tuning: Tuning,
-    guide: Option<Guide>,
-    shape: Option<Shape>,
+    tracker: Option<PathTracker>,
+    body: Option<CollisionModel>,
     optimiser: Optimiser,
 }
 
@@ -78,9 +47,9 @@ impl Controller {
         SetupError::check_range(
             "turn_rate times period",
             limits.turn_rate * tuning.period,
-            0.0..=1.5,
+            0.0..=MAX_TURN_PER_PERIOD,
         )?;
-        Ok(Self { limits, tuning, guide: None, shape: None, optimiser: Optimiser::new(&tuning) })
+        Ok(Self { limits, tuning, tracker: None, body: None, optimiser: Optimiser::new(&tuning) })
     }
 
     /// The limits that it keeps.
@@ -98,7 +67,7 @@ impl Controller {
     /// # Errors
     /// If the path is empty or not finite, or reverses where the limits forbid that.
     pub fn set_path(&mut self, planner: &Planner, path: &[Pose]) -> Result<(), SetupError> {
-        self.guide = Some(Guide::new(planner, path, &self.limits)?);
+        self.tracker = Some(PathTracker::new(planner, path, &self.limits)?);
         Ok(())
     }
 
@@ -113,25 +82,30 @@ impl Controller {
         mut velocity: Velocity,
         movers: &[Mover],
     ) -> Result<Command, SetupError> {
-        let Self { limits, tuning, guide, shape, optimiser } = self;
-        let guide = check_state(guide.as_mut(), pose, velocity)?;
+        let Self { limits, tuning, tracker, body, optimiser } = self;
+        check_state(pose, velocity)?;
+        let tracker = require_path(tracker.as_mut())?;
         movers.iter().try_for_each(check_mover)?;
-        shape.take_if(|known| !known.is_of(planner));
-        let shape = &*shape.get_or_insert_with(|| Shape::of(planner));
-        let law = Law { limits, period: tuning.period, is_omni: shape::is_omni(planner) };
+        body.take_if(|known| !known.is_of(planner));
+        let body = &*body.get_or_insert_with(|| CollisionModel::of(planner));
+        let law = FeedbackLaw {
+            limits,
+            period: tuning.period,
+            is_omni: collision_model::is_omni(planner),
+        };
         if !law.is_omni {
             velocity.sideways = 0.0;
         }
-        guide.track(planner, pose, limits, tuning)?;
+        tracker.update(planner, pose, limits, tuning)?;
 
-        let guard = Guard { planner, shape, limits, tuning, pose, movers };
+        let guard = Guard { planner, body, limits, tuning, pose, movers };
         let braking = limits.brake(velocity, tuning.period);
-        if guide.ends_by_braking(pose, velocity, limits, tuning) && guard.allows(braking) {
+        if tracker.ends_by_braking(pose, velocity, limits, tuning) && guard.allows(braking) {
             return Ok(Command::settling(braking));
         }
-        let situation = Situation { around: &guard, guide, law: &law, velocity };
+        let situation = Situation { guard: &guard, tracker, law: &law, velocity };
         let proposals = optimiser.propose(&situation);
-        let allowed = retreats(proposals, braking)
+        let allowed = candidates(proposals, braking)
             .map(|wanted| limits.approach(velocity, wanted, tuning.period))
             .find(|&command| command != braking && guard.allows(command));
         Ok(match allowed {
@@ -150,34 +124,17 @@ impl Controller {
     }
 }
 
-/// What to try in turn: each proposal, then its steering at less speed; last, a little of each.
-fn retreats(proposals: [Velocity; 4], braking: Velocity) -> impl Iterator<Item = Velocity> {
-    let tempered = move |wanted: Velocity, speed: f64, turn: f64| Velocity {
+/// The commands to offer the guard, in order of preference: each proposal at each of
+/// [`SPEED_SHARES`], and then each at [`LAST_RESORT_SHARE`].
+fn candidates(proposals: [Velocity; 4], braking: Velocity) -> impl Iterator<Item = Velocity> {
+    let blend = move |wanted: Velocity, speed: f64, turn: f64| Velocity {
         forward: braking.forward + speed * (wanted.forward - braking.forward),
         sideways: braking.sideways + speed * (wanted.sideways - braking.sideways),
         turn: braking.turn + turn * (wanted.turn - braking.turn),
     };
-    let speeds: &[f64] = if braking.speed() > 0.0 { &[1.0, 0.5, 0.0] } else { &[1.0] };
+    let speeds: &[f64] = if braking.speed() > 0.0 { &SPEED_SHARES } else { &[1.0] };
     let steered = proposals
         .into_iter()
-        .flat_map(move |wanted| speeds.iter().map(move |&speed| tempered(wanted, speed, 1.0)));
-    steered.chain(proposals.map(|wanted| tempered(wanted, 0.3, 0.3)))
-}
-
-pub(crate) fn check_state(
-    guide: Option<&mut Guide>,
-    pose: Pose,
-    velocity: Velocity,
-) -> Result<&mut Guide, SetupError> {
-    check_pose("a number in the robot's pose", pose)?;
-    for part in [velocity.forward, velocity.sideways, velocity.turn] {
-        SetupError::check_range("a number in the robot's velocity", part, -1e3..=1e3)?;
-    }
-    guide.ok_or_else(|| SetupError::Invalid("there is no path to drive; set one first".into()))
-}
-
-fn check_mover(mover: &Mover) -> Result<(), SetupError> {
-    check_pose("a number in a mover's position", Pose::at(mover.position, 0.0))?;
-    SetupError::check_range("a mover's speed", mover.velocity.norm(), 0.0..=1e3)?;
-    SetupError::check_range("a mover's radius", mover.radius, 0.0..=1e3)
+        .flat_map(move |wanted| speeds.iter().map(move |&speed| blend(wanted, speed, 1.0)));
+    steered.chain(proposals.map(|wanted| blend(wanted, LAST_RESORT_SHARE, LAST_RESORT_SHARE)))
 }

@@ -4,19 +4,29 @@ use clearway::{Planner, Point, Pose, SetupError, Vector};
 use clearway_map::geometry::angle_between;
 use clearway_map::wrap_angle;
 
+use crate::collision_model;
+use crate::input::check_pose;
+use crate::limits::Limits;
+use crate::mask::{MaskedPiece, SpeedMask};
 use crate::motion::{between, rotated};
-use crate::{Limits, SpeedMask, shape};
 
-/// The robot stops at corners sharper than this many radians.
+/// The robot stops at corners sharper than this many radians, which it could not round at speed
+/// without leaving the path.
 const SHARP: f64 = 0.5;
-/// The turn at a corner is spread over this many metres of a long segment.
+/// The turn at a corner is spread over this many metres of a long segment, so that the turn rate
+/// is finite and the rest of the segment is straight.
 const BLEND: f64 = 0.15;
+/// A segment up to this many times [`BLEND`] is part of a bend, and turns along all its length. A
+/// longer one has a straight part left between the turns at its ends.
+const SHORT_SEGMENT_BLENDS: f64 = 3.0;
 /// Shorter moves and smaller turns are rounding.
 const TINY: f64 = 1e-9;
 
-/// The motion from one pose to the next. On the spot, its extent and rates are in radians.
+/// One segment of a velocity profile: the motion from one pose of a path to the next.
+///
+/// Its extent is a length and its rates are speeds; on the spot they are an angle and turn rates.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Stretch {
+pub(crate) struct ProfileSegment {
     pub from: Pose,
     /// Its yaw differs from `from`'s by the turn that is made: it is not wrapped.
     pub to: Pose,
@@ -29,7 +39,7 @@ pub(crate) struct Stretch {
     pub exit_rate: f64,
 }
 
-impl Stretch {
+impl ProfileSegment {
     pub fn new(from: Pose, to: Pose, is_omni: bool, limits: &Limits) -> Self {
         let (step, turn) = (to.position() - from.position(), (to.yaw - from.yaw).abs());
         let (length, heading) = (step.norm(), rotated(Vector::x(), from.yaw.midpoint(to.yaw)));
@@ -57,11 +67,11 @@ impl Stretch {
     }
 
     /// The rate that is reached from `rate` over `extent`.
-    pub fn gain(&self, rate: f64, extent: f64) -> f64 {
+    pub fn rate_after(&self, rate: f64, extent: f64) -> f64 {
         (rate * rate + 2.0 * self.acceleration * extent).sqrt()
     }
 
-    /// The highest rate at which the robot can pass from this stretch to the `next`.
+    /// The highest rate at which the robot can pass from this segment to the `next`.
     fn junction(&self, next: &Self, limits: &Limits) -> f64 {
         if self.on_spot || next.on_spot {
             let turns_on = self.on_spot && next.on_spot && self.turn() * next.turn() > 0.0;
@@ -73,13 +83,13 @@ impl Stretch {
     }
 }
 
-/// The stretches of `path`: none if it goes nowhere.
-pub(crate) fn stretches(
+/// The segments of `path`: none if it goes nowhere.
+pub(crate) fn segments(
     planner: &Planner,
     path: &[Pose],
     limits: &Limits,
     mask: Option<&SpeedMask>,
-) -> Result<Vec<Stretch>, SetupError> {
+) -> Result<Vec<ProfileSegment>, SetupError> {
     limits.validate()?;
     if path.is_empty() {
         return Err(SetupError::Invalid("the path has no poses; give at least one".into()));
@@ -87,59 +97,56 @@ pub(crate) fn stretches(
     for pose in path {
         check_pose("a number in the path", *pose)?;
     }
-    let mut poses = if shape::is_round(planner) { facing_forwards(path) } else { path.to_vec() };
+    let mut poses =
+        if collision_model::is_disc(planner) { facing_forwards(path) } else { path.to_vec() };
     for index in 1..poses.len() {
         let before = poses[index - 1].yaw;
         poses[index].yaw = before + wrap_angle(poses[index].yaw - before);
     }
     poses.dedup_by(|b, a| (b.position() - a.position()).norm().max((b.yaw - a.yaw).abs()) <= TINY);
-    let is_omni = shape::is_omni(planner);
-    let mut all: Vec<Stretch> =
-        poses.windows(2).map(|pair| Stretch::new(pair[0], pair[1], is_omni, limits)).collect();
+    let is_omni = collision_model::is_omni(planner);
+    let mut all: Vec<ProfileSegment> = poses
+        .windows(2)
+        .map(|pair| ProfileSegment::new(pair[0], pair[1], is_omni, limits))
+        .collect();
 
     for index in 1..all.len() {
         all[index - 1].exit_rate = all[index - 1].junction(&all[index], limits);
     }
     // Within a bend, speeding up between two of its corners would only shake the robot.
     for index in 1..all.len() {
-        let (entry, stretch) = (all[index - 1].exit_rate, &mut all[index]);
-        if entry.min(stretch.exit_rate) > 0.0 && blended(stretch.extent) == stretch.extent {
-            stretch.top_rate = stretch.top_rate.min(entry.max(stretch.exit_rate));
+        let (entry, segment) = (all[index - 1].exit_rate, &mut all[index]);
+        if entry.min(segment.exit_rate) > 0.0 && blended(segment.extent) == segment.extent {
+            segment.top_rate = segment.top_rate.min(entry.max(segment.exit_rate));
         }
     }
     if let Some(mask) = mask {
-        all = all.iter().flat_map(|stretch| masked(stretch, mask, limits.speed)).collect();
+        all = all.iter().flat_map(|segment| masked(segment, mask, limits.speed)).collect();
     }
     let mut entry_rate = 0.0f64;
-    for stretch in all.iter_mut().rev() {
-        if stretch.top_rate == 0.0 {
+    for segment in all.iter_mut().rev() {
+        if segment.top_rate == 0.0 {
             return Err(SetupError::Invalid(format!(
                 "the speed allowed at ({:.2}, {:.2}) is 0, by the speed mask or because the path \
                  reverses there; allow more, or plan a path that avoids it",
-                stretch.from.x, stretch.from.y
+                segment.from.x, segment.from.y
             )));
         }
-        stretch.exit_rate = stretch.exit_rate.min(stretch.top_rate).min(entry_rate);
-        entry_rate = stretch.gain(stretch.exit_rate, stretch.extent).min(stretch.top_rate);
+        segment.exit_rate = segment.exit_rate.min(segment.top_rate).min(entry_rate);
+        entry_rate = segment.rate_after(segment.exit_rate, segment.extent).min(segment.top_rate);
     }
     Ok(all)
 }
 
-/// Refuses NaN, and numbers so large that their squares lose all meaning.
-pub(crate) fn check_pose(name: &'static str, pose: Pose) -> Result<(), SetupError> {
-    [pose.x, pose.y, pose.yaw]
-        .into_iter()
-        .try_for_each(|v| SetupError::check_range(name, v, -1e10..=1e10))
-}
-
-fn masked(whole: &Stretch, mask: &SpeedMask, top: f64) -> Vec<Stretch> {
+/// `whole`, cut wherever the mask's speed limit changes.
+fn masked(whole: &ProfileSegment, mask: &SpeedMask, top: f64) -> Vec<ProfileSegment> {
     if whole.on_spot {
         return vec![*whole];
     }
     let mut begun = 0.0;
-    let piece = |(end, limit): (f64, f64)| {
+    let piece = |MaskedPiece { end, limit }| {
         let (start, is_last) = (std::mem::replace(&mut begun, end), end == 1.0);
-        Stretch {
+        ProfileSegment {
             from: between(whole.from, whole.to, start),
             to: if is_last { whole.to } else { between(whole.from, whole.to, end) },
             extent: whole.extent * (end - start),
@@ -186,5 +193,5 @@ fn facing_forwards(path: &[Pose]) -> Vec<Pose> {
 
 /// How much of a segment takes part in the turn at either end.
 fn blended(length: f64) -> f64 {
-    if length > 3.0 * BLEND { BLEND } else { length }
+    if length > SHORT_SEGMENT_BLENDS * BLEND { BLEND } else { length }
 }

@@ -27,25 +27,29 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod collision_model;
+mod command;
 mod controller;
 mod course;
+mod feedback;
 mod follower;
-mod guide;
+mod input;
 mod limits;
 mod mask;
 mod motion;
 mod mppi;
 mod probes;
 mod safety;
-mod shape;
+mod tracker;
 mod trajectory;
 mod tuning;
 
-pub use controller::{Command, Controller, State};
+pub use collision_model::distance_to_body;
+pub use command::{Command, State};
+pub use controller::Controller;
 pub use follower::Follower;
 pub use limits::Limits;
 pub use mask::{SpeedMask, SpeedUnit};
 pub use motion::{Mover, Velocity};
-pub use shape::distance_to_body;
 pub use trajectory::{Trajectory, Waypoint};
 pub use tuning::Tuning;

@@ -3,7 +3,12 @@
 use clearway::SetupError;
 use serde::{Deserialize, Serialize};
 
-use crate::Velocity;
+use crate::motion::Velocity;
+
+/// The least value of any limit but `reverse_speed`. Times are found by dividing by limits.
+pub(crate) const MIN_LIMIT: f64 = 0.01;
+/// The greatest value of any limit, far beyond any mobile robot's.
+const MAX_LIMIT: f64 = 100.0;
 
 /// Limits on the robot's motion, in metres, radians and seconds. The defaults suit a small indoor
 /// robot.
@@ -43,7 +48,11 @@ impl Limits {
     /// # Errors
     /// Names the first that is out of range.
     pub fn validate(&self) -> Result<(), SetupError> {
-        SetupError::check_range("reverse_speed", self.reverse_speed.unwrap_or(0.0), 0.0..=100.0)?;
+        SetupError::check_range(
+            "reverse_speed",
+            self.reverse_speed.unwrap_or(0.0),
+            0.0..=MAX_LIMIT,
+        )?;
         [
             ("speed", self.speed),
             ("acceleration", self.acceleration),
@@ -52,7 +61,7 @@ impl Limits {
             ("lateral_acceleration", self.lateral_acceleration),
         ]
         .into_iter()
-        .try_for_each(|(name, value)| SetupError::check_range(name, value, 0.01..=100.0))
+        .try_for_each(|(name, value)| SetupError::check_range(name, value, MIN_LIMIT..=MAX_LIMIT))
     }
 
     pub(crate) fn top_reverse_speed(&self) -> f64 {

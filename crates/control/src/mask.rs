@@ -2,6 +2,18 @@
 
 use clearway::{Map, Point, SetupError};
 
+/// Cuts within this share of a segment from either of its ends are rounding.
+const END_TOLERANCE: f64 = 1e-9;
+/// Cuts this close together are one: the segment passes through a cell's corner.
+const CUT_TOLERANCE: f64 = 1e-10;
+
+/// A part of a segment that has one speed limit.
+pub(crate) struct MaskedPiece {
+    /// The fraction of the segment at which it ends.
+    pub end: f64,
+    pub limit: f64,
+}
+
 /// What the limits of a [`SpeedMask`] count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SpeedUnit {
@@ -41,8 +53,8 @@ impl SpeedMask {
         })
     }
 
-    /// Cuts a segment where its limit changes: how far along each piece ends, and its limit.
-    pub(crate) fn pieces(&self, a: Point, b: Point, top: f64) -> Vec<(f64, f64)> {
+    /// Cuts a segment where its limit changes.
+    pub(crate) fn pieces(&self, a: Point, b: Point, top: f64) -> Vec<MaskedPiece> {
         let frame = self.mask.frame();
         let (from, to) = (frame.to_grid(a), frame.to_grid(b));
         let crossings = |from: f64, to: f64, lines: usize| {
@@ -51,16 +63,16 @@ impl SpeedMask {
         };
         let mut cuts: Vec<f64> = crossings(from.x, to.x, frame.cols())
             .chain(crossings(from.y, to.y, frame.rows()))
-            .filter(|cut| (1e-9..1.0 - 1e-9).contains(cut))
+            .filter(|cut| (END_TOLERANCE..1.0 - END_TOLERANCE).contains(cut))
             .chain([0.0, 1.0])
             .collect();
         cuts.sort_by(f64::total_cmp);
-        cuts.dedup_by(|next, kept| *next - *kept < 1e-10);
-        let mut pieces: Vec<(f64, f64)> = Vec::new();
+        cuts.dedup_by(|next, kept| *next - *kept < CUT_TOLERANCE);
+        let mut pieces: Vec<MaskedPiece> = Vec::new();
         for pair in cuts.windows(2) {
             let limit = self.limit_at(a + (b - a) * pair[0].midpoint(pair[1]), top);
-            pieces.pop_if(|last| last.1 == limit);
-            pieces.push((pair[1], limit));
+            pieces.pop_if(|last| last.limit == limit);
+            pieces.push(MaskedPiece { end: pair[1], limit });
         }
         pieces
     }

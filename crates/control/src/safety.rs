@@ -2,19 +2,33 @@
 
 use clearway::{Planner, Pose};
 
-use crate::shape::{Shape, distance_to_body};
-use crate::{Limits, Mover, Tuning, Velocity};
+use crate::collision_model::{CollisionModel, distance_to_body};
+use crate::limits::Limits;
+use crate::motion::{Mover, Velocity};
+use crate::tuning::Tuning;
 
-/// A stop that takes more periods than this is not proved.
+/// A stop that takes more periods than this is refused, which bounds the work of a check.
 const LONGEST_STOP: usize = 10_000;
 
-/// A mover that approaches at under this many metres a second counts as having stopped.
-const CREEP: f64 = 0.15;
+/// A mover that approaches at under this many metres a second counts as having stopped. It is
+/// above 0 because measured velocities are noisy.
+const STOPPED_SPEED: f64 = 0.15;
 
-/// What a command is judged against.
+/// The margin is divided by this for a robot that is leaving a stopped mover, which may have come
+/// nearer than the whole margin.
+const LEAVING_MARGIN_DIVISOR: f64 = 3.0;
+
+/// An arc of length `l` that turns by `a` strays at most `l * a / 8` from its chord. Dividing by 7
+/// instead errs on the safe side.
+const SAGITTA_DIVISOR: f64 = 7.0;
+
+/// Differences of up to this many metres are rounding.
+const ROUNDING: f64 = 1e-9;
+
+/// What a command is validated against.
 pub(crate) struct Guard<'a> {
     pub planner: &'a Planner,
-    pub shape: &'a Shape,
+    pub body: &'a CollisionModel,
     pub limits: &'a Limits,
     pub tuning: &'a Tuning,
     pub pose: Pose,
@@ -34,7 +48,7 @@ impl Guard<'_> {
         self.is_clear(command, 0.0, 0.0)
     }
 
-    fn is_clear(&self, command: Velocity, margin: f64, surprise: f64) -> bool {
+    fn is_clear(&self, command: Velocity, margin: f64, mover_acceleration: f64) -> bool {
         let period = self.tuning.period;
         let (mut poses, mut velocity) = (vec![self.pose], command);
         while velocity != Velocity::ZERO {
@@ -45,38 +59,40 @@ impl Guard<'_> {
             velocity = self.limits.brake(velocity, period);
         }
         // Between two poses, an arc strays less than this from the straight line that is proved.
-        let bulge = command.speed() * command.turn.abs() * period * period / 7.0;
-        let body_speed = command.speed() + command.turn.abs() * self.shape.swing();
+        let sagitta = command.speed() * command.turn.abs() * period * period / SAGITTA_DIVISOR;
+        let body_speed = command.speed() + command.turn.abs() * self.body.turn_lever();
         let passes = |mover: &Mover| {
-            let gap = |pose, time| {
+            let clearance = |pose, time| {
                 distance_to_body(self.planner.robot(), pose, mover.position + mover.velocity * time)
                     - mover.radius
             };
-            let now = gap(self.pose, 0.0);
-            let closing = (now - gap(self.pose, period)) / period;
+            let now = clearance(self.pose, 0.0);
+            let closing = (now - clearance(self.pose, period)) / period;
             let between_poses = 0.5 * period * (body_speed + mover.velocity.norm());
             poses.iter().enumerate().skip(1).all(|(step, &pose)| {
                 let time = step as f64 * period;
                 // A robot that a mover has come up to and stopped at must still be able to leave.
-                let is_leaving = closing < CREEP && gap(pose, 0.0) >= now - 1e-9;
-                let needed = if is_leaving { margin / 3.0 } else { margin };
-                gap(pose, time) - 0.5 * surprise * time * time - between_poses >= needed
+                let is_leaving = closing < STOPPED_SPEED && clearance(pose, 0.0) >= now - ROUNDING;
+                let needed = if is_leaving { margin / LEAVING_MARGIN_DIVISOR } else { margin };
+                clearance(pose, time) - 0.5 * mover_acceleration * time * time - between_poses
+                    >= needed
             })
         };
         poses.len() == 1
-            || (self.movers.iter().all(passes) && self.clears_map(&poses, bulge, body_speed))
+            || (self.movers.iter().all(passes) && self.clears_map(&poses, sagitta, body_speed))
     }
 
-    fn clears_map(&self, poses: &[Pose], bulge: f64, body_speed: f64) -> bool {
-        let Self { planner, shape, .. } = *self;
-        if shape.is_clear(planner, &poses[..1], 0.0) {
-            return shape.is_clear(planner, poses, bulge);
+    fn clears_map(&self, poses: &[Pose], sagitta: f64, body_speed: f64) -> bool {
+        let Self { planner, body, .. } = *self;
+        if body.is_clear(planner, &poses[..1], 0.0) {
+            return body.is_clear(planner, poses, sagitta);
         }
-        // A robot that is slightly too close already may creep, so long as that gets no worse.
+        // A robot that is already slightly too close may move by up to a cell, so long as its
+        // penetration depth does not grow.
         let travel = body_speed * self.tuning.period * (poses.len() - 1) as f64;
-        let (settings, now) = (planner.settings(), shape.intrusion(planner, self.pose));
-        now <= settings.margin + settings.escape_depth + 1e-9
+        let (settings, now) = (planner.settings(), body.penetration_depth(planner, self.pose));
+        now <= settings.margin + settings.escape_depth + ROUNDING
             && travel <= planner.map().frame().resolution()
-            && poses[1..].iter().all(|&pose| shape.intrusion(planner, pose) <= now)
+            && poses[1..].iter().all(|&pose| body.penetration_depth(planner, pose) <= now)
     }
 }

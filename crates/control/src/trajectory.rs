@@ -4,12 +4,15 @@ use clearway::{Planner, Pose, SetupError};
 use clearway_map::wrap_angle;
 use serde::{Deserialize, Serialize};
 
-use crate::course::{self, Stretch};
+use crate::course::{self, ProfileSegment};
+use crate::limits::Limits;
+use crate::mask::SpeedMask;
 use crate::motion::between;
-use crate::{Limits, SpeedMask};
 
-/// Waypoints are added within a stretch only where that saves this many seconds.
+/// Waypoints are added within a segment only where that saves this many seconds.
 const WORTH_SAVING: f64 = 0.002;
+/// A phase shorter than this share of its segment is rounding, and gets no waypoint.
+const MIN_PHASE_SHARE: f64 = 1e-9;
 
 /// One moment of a [`Trajectory`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -46,27 +49,27 @@ impl Trajectory {
         limits: &Limits,
         mask: Option<&SpeedMask>,
     ) -> Result<Self, SetupError> {
-        let stretches = course::stretches(planner, path, limits, mask)?;
+        let segments = course::segments(planner, path, limits, mask)?;
         let mut waypoints = vec![Waypoint { pose: path[0], ..Waypoint::default() }];
         let (mut time, mut rate) = (0.0, 0.0);
-        for stretch in &stretches {
+        for segment in &segments {
             let mut done = 0.0;
-            for (reached, next_rate) in phases(stretch, rate) {
+            for PhaseEnd { reached, rate: next_rate } in phases(segment, rate) {
                 time += 2.0 * (reached - done) / (rate + next_rate);
                 (done, rate) = (reached, next_rate);
-                let is_end = done == stretch.extent;
+                let is_end = done == segment.extent;
                 let pose = if is_end {
-                    stretch.to
+                    segment.to
                 } else {
-                    between(stretch.from, stretch.to, done / stretch.extent)
+                    between(segment.from, segment.to, done / segment.extent)
                 };
-                let speed = if stretch.on_spot { 0.0 } else { rate };
+                let speed = if segment.on_spot { 0.0 } else { rate };
                 waypoints.push(Waypoint {
                     time,
                     pose: Pose { yaw: wrap_angle(pose.yaw), ..pose },
                     // Subtracting from 0, or adding it, keeps -0 out of the output.
-                    speed: if stretch.backwards { 0.0 - speed } else { speed },
-                    turn_rate: rate * stretch.turn() / stretch.extent + 0.0,
+                    speed: if segment.backwards { 0.0 - speed } else { speed },
+                    turn_rate: rate * segment.turn() / segment.extent + 0.0,
                 });
             }
         }
@@ -128,20 +131,29 @@ impl From<Trajectory> for Vec<Waypoint> {
     }
 }
 
-/// Where speeding up, cruising and slowing down end within a stretch, and the rate there.
-fn phases(stretch: &Stretch, entry: f64) -> impl Iterator<Item = (f64, f64)> {
-    let Stretch { extent, acceleration, .. } = *stretch;
-    let exit = stretch.gain(entry, extent).min(stretch.exit_rate);
+/// The end of a phase of constant acceleration.
+struct PhaseEnd {
+    /// How much of the segment's extent is done by then.
+    reached: f64,
+    rate: f64,
+}
+
+/// The trapezoidal profile of a segment that is entered at the rate `entry`: where speeding up,
+/// cruising and slowing down end.
+fn phases(segment: &ProfileSegment, entry: f64) -> impl Iterator<Item = PhaseEnd> {
+    let ProfileSegment { extent, acceleration, .. } = *segment;
+    let exit = segment.rate_after(entry, extent).min(segment.exit_rate);
     let peak = ((entry * entry).midpoint(exit * exit) + acceleration * extent).sqrt();
-    let peak = peak.min(stretch.top_rate);
+    let peak = peak.min(segment.top_rate);
     let ramp = |rate: f64| (peak * peak - rate * rate) / (2.0 * acceleration);
     let (rise, fall) = (ramp(entry), ramp(exit));
     let quickest = (2.0 * peak - entry - exit) / acceleration + (extent - rise - fall) / peak;
     let is_split = 2.0 * extent / (entry + exit) > quickest + WORTH_SAVING;
-    let least = 1e-9 * extent;
+    let least = MIN_PHASE_SHARE * extent;
     let rises = is_split && rise > least && rise < extent - least;
     let cruises = is_split && fall > least && extent - fall > rise + least;
     [rises.then_some((rise, peak)), cruises.then_some((extent - fall, peak)), Some((extent, exit))]
         .into_iter()
         .flatten()
+        .map(|(reached, rate)| PhaseEnd { reached, rate })
 }

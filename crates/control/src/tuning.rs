@@ -27,7 +27,7 @@ pub struct Tuning {
     pub obstacle_weight: f64,
     /// The weight of the inverse distance to movers.
     pub mover_weight: f64,
-    /// How much dearer than the best a rollout may be and still count.
+    /// How much more than the best a rollout may cost and still count.
     pub temperature: f64,
     /// Metres kept from every mover while the robot moves. It must cover the sensor's error.
     pub mover_margin: f64,

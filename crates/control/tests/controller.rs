@@ -197,12 +197,16 @@ fn it_never_hits_the_map_even_on_a_path_through_walls_with_no_fear_of_them() {
 fn it_says_when_it_can_only_stop_and_when_that_is_not_enough() {
     let planner = two_rooms(100, Pose::default(), disc());
     let path = [Pose::new(1.0, 2.5, 0.0), Pose::new(7.0, 2.5, 0.0)];
-    for (gap, expected) in [(3.0, State::Driving), (0.7, State::Stopping), (0.2, State::Emergency)]
+    for (distance, expected) in
+        [(3.0, State::Driving), (0.7, State::Stopping), (0.2, State::Emergency)]
     {
         let mut rig = Rig::new(&planner, &path, 0);
         rig.velocity.forward = 1.0;
-        let mover =
-            Mover { position: Point::new(1.5 + gap, 2.5), velocity: Vector::zeros(), radius: 0.25 };
+        let mover = Mover {
+            position: Point::new(1.5 + distance, 2.5),
+            velocity: Vector::zeros(),
+            radius: 0.25,
+        };
         assert_eq!(rig.step(&planner, &[mover]), expected);
         assert!(expected == State::Driving || (rig.velocity.forward - 0.95).abs() < 1e-9);
     }

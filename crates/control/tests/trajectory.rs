@@ -24,7 +24,7 @@ fn poses<const N: usize>(numbers: [[f64; 3]; N]) -> [Pose; N] {
     numbers.map(Pose::from)
 }
 
-/// Judges the motion by differences of its poses, not by the speeds that it reports.
+/// Validates the motion by differences of its poses, not by the speeds that it reports.
 fn assert_within(trajectory: &Trajectory, limits: &Limits) {
     const STEP: f64 = 0.01;
     let mut last_speed = 0.0;

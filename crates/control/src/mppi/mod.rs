@@ -1,9 +1,20 @@
-//! Sampling motions, and blending the cheap ones.
+//! MPPI: samples many control sequences, rolls each out, and blends those that cost least.
+//!
+//! A [`Situation`] is turned into a [`RolloutModel`] once for each command. [`lanes`] rolls out
+//! sixteen sequences at a time against it, and [`scalar`] is its twin for tests.
 
+mod costs;
+mod field_view;
 mod forecast;
 mod lanes;
-mod plain;
-mod scene;
+mod model;
+mod path_table;
+mod sampling;
+mod scalar;
+mod situation;
+mod step_limits;
+
+use std::ops::Range;
 
 use clearway::Pose;
 use clearway_esdf::simd_level;
@@ -11,77 +22,23 @@ use fearless_simd::dispatch;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, RngExt, SeedableRng};
 
-use crate::follower::Law;
-use crate::guide::Guide;
-use crate::safety::Guard;
-use crate::{Tuning, Velocity};
-use scene::Scene;
+use crate::motion::Velocity;
+use crate::tuning::Tuning;
+use model::RolloutModel;
+use sampling::{Controls, KNOT_STEPS, LANES, Sampling, Solution};
+pub(crate) use situation::Situation;
 
-/// How many rollouts are made at once.
-const LANES: usize = 16;
-/// Noise is drawn every so many steps and interpolated between, which makes smooth motions.
-const KNOT_STEPS: usize = 10;
-/// The spread of each block of rollouts in turn, as a share of the top speed and turn rate, and
-/// what it lies round.
-const BLOCKS: [(f32, Guess); 9] = [
-    (0.08, Guess::Last),
-    (0.25, Guess::Following),
-    (0.12, Guess::Left),
-    (0.12, Guess::Right),
-    (0.6, Guess::Last),
-    (0.25, Guess::Last),
-    (0.06, Guess::Following),
-    (0.6, Guess::Following),
-    (0.25, Guess::Last),
-];
-
-#[derive(Clone, Copy)]
-enum Guess {
-    /// The last solution.
-    Last,
-    /// Plain path following.
-    Following,
-    /// Following a line beside a path that is hindered: noise seldom finds the way round someone.
-    Left,
-    Right,
-}
-
-/// Forward speed, sideways speed and turn rate, for each step.
-type Motion = Vec<[f32; 3]>;
-
-/// Everything that one command depends on.
-pub(crate) struct Situation<'a> {
-    pub around: &'a Guard<'a>,
-    pub guide: &'a Guide,
-    pub law: &'a Law<'a>,
-    pub velocity: Velocity,
-}
-
-/// What the rollouts are drawn from.
-struct Draw<'a> {
-    guesses: [&'a Motion; 4],
-    /// Random bits, indexed by block, knot, axis and lane.
-    noise: &'a [u32],
-    knots: usize,
-    temperature: f32,
-}
-
-impl Draw<'_> {
-    /// Each block's guess, spread and noise.
-    fn blocks(&self) -> impl Iterator<Item = (&Motion, f32, &[u32])> {
-        let noise = self.noise.chunks_exact(self.knots * 3 * LANES);
-        noise
-            .zip(BLOCKS.iter().cycle())
-            .map(|(noise, &(spread, guess))| (self.guesses[guess as usize], spread, noise))
-    }
-}
-
-/// What the rollouts found.
-struct Found {
-    /// Their mean, each weighted by `exp(-cost / temperature)`.
-    mean: Motion,
-    best: Motion,
-}
+/// The guesses beside a hindered path lie about this many metres plus the robot's radius from it,
+/// enough to pass a person.
+const DETOUR_OFFSET: f64 = 0.75;
+/// That offset is scaled by a new draw from this range for each command, since the obstacle's width
+/// is not known.
+const DETOUR_SCALES: Range<f64> = 0.3..1.5;
+/// The best single rollout is penalised by this many temperatures. It is noisier than the other
+/// candidates, so it should win only if it is clearly better.
+const BEST_ROLLOUT_PENALTY: f32 = 0.5;
+/// A segment shorter than this many metres is a turn on the spot, and has no direction.
+const MIN_DIRECTED_LENGTH: f64 = 1e-9;
 
 /// The state that lasts from one command to the next.
 #[derive(Clone, Debug)]
@@ -89,7 +46,8 @@ pub(crate) struct Optimiser {
     random: Xoshiro256PlusPlus,
     noise: Vec<u32>,
     knots: usize,
-    last: Motion,
+    /// The last solution, shifted on by one step.
+    last: Controls,
     pub is_scalar: bool,
 }
 
@@ -112,28 +70,28 @@ impl Optimiser {
             let bits = self.random.next_u64();
             *pair = [bits as u32, (bits >> 32) as u32];
         }
-        let scene = Scene::new(situation);
-        let width = situation.around.planner.robot().bounding_radius() + 0.75;
-        let aside = width * self.random.random_range(0.3..1.5);
-        let beside = |aside| scene.is_hindered().then(|| following(situation, aside));
+        let model = RolloutModel::new(situation);
+        let width = situation.guard.planner.robot().bounding_radius() + DETOUR_OFFSET;
+        let aside = width * self.random.random_range(DETOUR_SCALES);
+        let beside = |aside| model.is_hindered().then(|| following(situation, aside));
         let (left, right, following) = (beside(aside), beside(-aside), following(situation, 0.0));
         let [left, right] = [&left, &right].map(|guess| guess.as_ref().unwrap_or(&self.last));
-        let draw = Draw {
+        let sampling = Sampling {
             guesses: [&self.last, &following, left, right],
             noise: &self.noise,
             knots: self.knots,
-            temperature: situation.around.tuning.temperature as f32,
+            temperature: situation.guard.tuning.temperature as f32,
         };
-        let Found { mean, best } = if self.is_scalar {
-            plain::sample(&scene, &draw)
+        let Solution { mean, best } = if self.is_scalar {
+            scalar::sample(&model, &sampling)
         } else {
-            dispatch!(simd_level(), simd => lanes::sample(simd, &scene, &draw))
+            dispatch!(simd_level(), simd => lanes::sample(simd, &model, &sampling))
         };
-        // The mean of a way to the left and a way to the right is neither, so it is judged too.
+        // The mean of rollouts that pass an obstacle on both sides may hit it. So the mean is
+        // evaluated too, and competes with the other candidates.
         let mut motions = [mean, following, best, std::mem::take(&mut self.last)];
-        let mut costs = dispatch!(simd_level(), simd => lanes::judge(simd, &scene, &motions));
-        // Steady commands are worth a little.
-        costs[2] += 0.5 * situation.around.tuning.temperature as f32;
+        let mut costs = dispatch!(simd_level(), simd => lanes::evaluate(simd, &model, &motions));
+        costs[2] += BEST_ROLLOUT_PENALTY * situation.guard.tuning.temperature as f32;
         let mut order = [0, 1, 2, 3];
         order.sort_by(|&a, &b| costs[a].total_cmp(&costs[b]));
         let proposals = order.map(|index| {
@@ -147,16 +105,22 @@ impl Optimiser {
 }
 
 /// What plain path following would do on a line `aside` metres to the left of the path.
-fn following(situation: &Situation<'_>, aside: f64) -> Motion {
-    let Situation { around, guide, law, mut velocity } = *situation;
-    let (mut pose, mut along) = (around.pose, guide.along);
+fn following(situation: &Situation<'_>, aside: f64) -> Controls {
+    let Situation { guard, tracker, law, mut velocity } = *situation;
+    let (mut pose, mut along) = (guard.pose, tracker.along);
     let step = |_| {
-        let way = guide.leg().station(along).stretch.step().try_normalize(1e-9).unwrap_or_default();
+        let way = tracker
+            .leg()
+            .station(along)
+            .segment
+            .step()
+            .try_normalize(MIN_DIRECTED_LENGTH)
+            .unwrap_or_default();
         let shifted = Pose::new(pose.x + way.y * aside, pose.y - way.x * aside, pose.yaw);
-        velocity = law.next(guide.leg(), along, shifted, velocity);
+        velocity = law.next(tracker.leg(), along, shifted, velocity);
         pose = velocity.advance(pose, law.period);
-        along = guide.leg().project(pose, along);
+        along = tracker.leg().project(pose, along);
         [velocity.forward, velocity.sideways, velocity.turn].map(|part| part as f32)
     };
-    (0..around.tuning.steps).map(step).collect()
+    (0..guard.tuning.steps).map(step).collect()
 }

@@ -7,8 +7,19 @@ use crate::probes;
 
 /// The distance to movers is sampled this many metres out from an outline.
 const MOVER_REACH: f64 = 2.0;
+/// Metres between those samples. They only feed a cost; the guard measures movers exactly.
+const BODY_FIELD_SPACING: f64 = 0.05;
+/// The least radius of a disc robot's probe, in cells. The field is 0 both beside a wall and within
+/// it, so a probe of no size would never be seen to collide.
+const MIN_PROBE_RADIUS: f64 = 0.3;
+/// Cells by which a polygon's probes may fall short of its outline: finer than the map can show.
+const PROBE_TOLERANCE: f64 = 0.25;
+/// How far from a polygon, in cells, its distances are prepared for validation.
+const VALIDATION_REACH: f64 = 8.0;
+/// The most cells searched for a way out of cells closed to the origin, which bounds the work.
+const MAX_ESCAPE_CELLS: f64 = 64.0;
 
-pub(crate) fn is_round(planner: &Planner) -> bool {
+pub(crate) fn is_disc(planner: &Planner) -> bool {
     planner.robot().outline().is_none()
 }
 
@@ -16,9 +27,9 @@ pub(crate) fn is_omni(planner: &Planner) -> bool {
     planner.robot().drive() == Drive::Omni
 }
 
-/// What is prepared once for a robot and a resolution.
+/// The robot's body in the forms that collision checks need, prepared once for a map's resolution.
 #[derive(Clone, Debug)]
-pub(crate) struct Shape {
+pub(crate) struct CollisionModel {
     robot: Robot,
     resolution: f64,
     /// Discs within the body that stand for it in rollouts: x, y and radius.
@@ -28,17 +39,19 @@ pub(crate) struct Shape {
     in_cells: Option<clearway_esdf::Shape>,
 }
 
-impl Shape {
+impl CollisionModel {
     pub fn of(planner: &Planner) -> Self {
         let (robot, resolution) = (planner.robot().clone(), planner.map().frame().resolution());
         let outline = robot.outline();
-        // The field cannot tell a point beside a wall from one within it.
-        let disc = || vec![[0.0, 0.0, robot.bounding_radius().max(0.3 * resolution) as f32]];
+        let disc =
+            || vec![[0.0, 0.0, robot.bounding_radius().max(MIN_PROBE_RADIUS * resolution) as f32]];
         Self {
-            probes: outline.map_or_else(disc, |outline| probes::within(outline, 0.25 * resolution)),
-            field: outline.map(|outline| BodyField::new(outline, 0.05, MOVER_REACH)),
-            in_cells: outline
-                .map(|outline| clearway_esdf::Shape::new(outline.scaled(resolution.recip()), 8.0)),
+            probes: outline
+                .map_or_else(disc, |outline| probes::within(outline, PROBE_TOLERANCE * resolution)),
+            field: outline.map(|outline| BodyField::new(outline, BODY_FIELD_SPACING, MOVER_REACH)),
+            in_cells: outline.map(|outline| {
+                clearway_esdf::Shape::new(outline.scaled(resolution.recip()), VALIDATION_REACH)
+            }),
             robot,
             resolution,
         }
@@ -48,8 +61,8 @@ impl Shape {
         self.robot == *planner.robot() && self.resolution == planner.map().frame().resolution()
     }
 
-    /// How far a turn of a radian can move the body's edge outwards.
-    pub fn swing(&self) -> f64 {
+    /// How far a turn of a radian can move the body's edge outwards: 0 for a disc.
+    pub fn turn_lever(&self) -> f64 {
         self.robot.outline().map_or(0.0, |_| self.robot.bounding_radius())
     }
 
@@ -69,23 +82,24 @@ impl Shape {
     }
 
     /// How many metres the robot at `pose` is too close to an obstacle, or within one.
-    pub fn intrusion(&self, planner: &Planner, pose: Pose) -> f64 {
+    pub fn penetration_depth(&self, planner: &Planner, pose: Pose) -> f64 {
         let (world, margin) = (planner.world(), planner.settings().margin / self.resolution);
         let pose = world.frame().pose_to_grid(pose);
         let origin = pose.position();
         if !world.frame().covers(origin) {
             return f64::INFINITY;
         }
-        let shortfall = match &self.in_cells {
+        let depth = match &self.in_cells {
             Some(shape) => Body::new(world, shape, margin).shortfall(pose),
             None => Disc::new(world, self.robot.bounding_radius() / self.resolution + margin)
                 .shortfall(origin),
         };
-        let deepest = (planner.settings().escape_depth / self.resolution).min(64.0) + 1.0;
+        let deepest =
+            (planner.settings().escape_depth / self.resolution).min(MAX_ESCAPE_CELLS) + 1.0;
         let closed = world
             .origin_field()
             .map_or(Some(0.0), |field| field.obstacles().depth(origin, deepest));
-        shortfall.max(closed.unwrap_or(f64::INFINITY)) * self.resolution
+        depth.max(closed.unwrap_or(f64::INFINITY)) * self.resolution
     }
 }
 
