@@ -1,7 +1,8 @@
 //! Runs clearway's planner and controller in closed loop, among people who do not dodge.
 //!
 //! A [`Scenario`] is read from a file, a [`Simulator`] runs it once for each seed, and a
-//! [`Summary`] adds up the [`Run`]s. Contacts are judged by exact geometry, with no distance field.
+//! [`Summary`] adds up the [`Run`]s. Contacts are detected by exact geometry, with no distance
+//! field.
 //!
 //! ```no_run
 //! use clearway_sim::{Scenario, Simulator, Summary};

@@ -1,19 +1,30 @@
-//! The global half of the robot's software: the path, and when to plan it again.
+//! Global planning during a run: the path, and when to plan it again.
 
 use clearway::{Cell, Plan, PlanError, Planner, Point, Pose, Query, Target, Window, cost};
 use clearway_control::{Mover, distance_to_body};
 use clearway_map::geometry::project;
 
-use crate::Scenario;
+use crate::scenario::Scenario;
 
 /// Movers slower than this many metres a second go on the planner's map. The controller deals with
 /// the others, which will be elsewhere when the robot gets there.
-const STANDING: f64 = 0.3;
+const STANDING_SPEED: f64 = 0.3;
 /// A robot that has not moved this many metres in [`STUCK_AFTER`] seconds needs another path.
-const HEADWAY: f64 = 0.1;
+const MIN_PROGRESS: f64 = 0.1;
 const STUCK_AFTER: f64 = 4.0;
-/// From this many metres off a path that is kept, the way back to it is the planner's to choose.
-const ASTRAY: f64 = 1.0;
+/// A robot further than this many metres from a path that the planner kept takes the new plan all
+/// the same, since that includes a clear way back to the path.
+const MAX_PATH_DISTANCE: f64 = 1.0;
+
+/// Metres that the path keeps from a standing mover beyond the controller's `mover_margin`, so that
+/// the controller can follow it without reaching that margin.
+const EXTRA_MOVER_CLEARANCE: f64 = 0.1;
+
+/// When and where the robot last made progress.
+struct Milestone {
+    time: f64,
+    position: Point,
+}
 
 pub(crate) struct Navigator<'a> {
     /// The planner whose map has no movers on it.
@@ -21,23 +32,23 @@ pub(crate) struct Navigator<'a> {
     planner: Planner,
     marked: Vec<Cell>,
     goal: Target,
-    /// The gap that the controller keeps from movers, and so the path must.
-    berth: f64,
+    /// The clearance that the controller keeps from movers, and so the path must.
+    mover_clearance: f64,
     pub path: Vec<Pose>,
-    /// When and where the robot last made headway.
-    milestone: (f64, Point),
+    milestone: Milestone,
 }
 
 impl<'a> Navigator<'a> {
     pub fn new(original: &'a Planner, scenario: &Scenario, path: Vec<Pose>) -> Self {
-        let (goal, berth) = (scenario.goal, scenario.controller.mover_margin + 0.1);
-        let milestone = (0.0, path[0].position());
+        let (goal, mover_clearance) =
+            (scenario.goal, scenario.controller.mover_margin + EXTRA_MOVER_CLEARANCE);
+        let milestone = Milestone { time: 0.0, position: path[0].position() };
         Self {
             original,
             planner: original.clone(),
             marked: Vec::new(),
             goal,
-            berth,
+            mover_clearance,
             path,
             milestone,
         }
@@ -46,10 +57,10 @@ impl<'a> Navigator<'a> {
     /// Plans again among the movers that stand. Returns whether the path has changed.
     pub fn replan(&mut self, time: f64, pose: Pose, seen: &[Mover]) -> Result<bool, PlanError> {
         self.mark(pose, seen);
-        let has_moved = (pose.position() - self.milestone.1).norm() > HEADWAY;
-        let is_stuck = !has_moved && time - self.milestone.0 > STUCK_AFTER;
+        let has_moved = (pose.position() - self.milestone.position).norm() > MIN_PROGRESS;
+        let is_stuck = !has_moved && time - self.milestone.time > STUCK_AFTER;
         if has_moved || is_stuck {
-            self.milestone = (time, pose.position());
+            self.milestone = Milestone { time, position: pose.position() };
         }
         let query = Query::new(pose, self.goal);
         let plan: Plan = if is_stuck {
@@ -57,23 +68,24 @@ impl<'a> Navigator<'a> {
         } else {
             self.planner.replan(&self.path, &query)
         }?;
-        let is_new = !plan.is_kept() || self.distance(pose.position()) > ASTRAY;
+        let is_new = !plan.is_kept() || self.distance(pose.position()) > MAX_PATH_DISTANCE;
         if is_new {
             self.path = plan.path().to_vec();
         }
         Ok(is_new)
     }
 
+    /// Puts the standing movers on the planner's map, in place of those marked last time.
     fn mark(&mut self, pose: Pose, seen: &[Mover]) {
         let (map, robot) = (self.original.map(), self.original.robot());
         let frame = map.frame();
         let mut changes: Vec<(Cell, u8)> =
             self.marked.drain(..).map(|cell| (cell, map.costs()[[cell.row, cell.col]])).collect();
         // A measurement's error must not put an obstacle on the robot.
-        let own_room = self.original.settings().margin + frame.resolution();
-        for mover in seen.iter().filter(|mover| mover.velocity.norm() < STANDING) {
+        let own_clearance = self.original.settings().margin + frame.resolution();
+        for mover in seen.iter().filter(|mover| mover.velocity.norm() < STANDING_SPEED) {
             let Some(middle) = frame.cell_containing(mover.position) else { continue };
-            let reach = mover.radius + self.berth.max(frame.resolution());
+            let reach = mover.radius + self.mover_clearance.max(frame.resolution());
             let near = Window::around(
                 middle,
                 (reach / frame.resolution()) as usize + 1,
@@ -83,7 +95,7 @@ impl<'a> Navigator<'a> {
             self.marked.extend(near.cells().filter(|&cell| {
                 let centre = frame.cell_center(cell);
                 (centre - mover.position).norm() <= reach
-                    && distance_to_body(robot, pose, centre) > own_room
+                    && distance_to_body(robot, pose, centre) > own_clearance
             }));
         }
         changes.extend(self.marked.iter().map(|&cell| (cell, cost::LETHAL)));

@@ -1,30 +1,37 @@
-//! Contacts and gaps by exact geometry: the squares of blocked cells, and no distance field.
+//! Contacts and clearances by exact geometry: the squares of blocked cells, and no distance field.
 
 use clearway::{Planner, Point, Pose};
 use clearway_control::{Mover, Velocity, distance_to_body};
 use clearway_esdf::{Outline, Stance};
 
-use crate::Outcome;
+use crate::report::Outcome;
 
-/// Nothing moves further than this many metres between two looks.
-const STRIDE: f64 = 0.002;
-/// Gaps to the map are measured up to this many metres.
-const WIDEST: f64 = 1.0;
+/// Nothing moves further than this many metres between two checks for contact.
+const CHECK_SPACING: f64 = 0.002;
+/// The most checks in one period, which bounds the work at very high speeds.
+const MAX_CHECKS: f64 = 1000.0;
+/// Clearance from the map is measured up to this many metres, which bounds the cells searched.
+const MAX_CLEARANCE: f64 = 1.0;
 /// Overlaps up to this many metres are rounding.
 const ROUNDING: f64 = 1e-7;
 
 pub(crate) struct Referee<'a> {
     planner: &'a Planner,
     in_cells: Option<Outline>,
-    pub least_map_gap: f64,
-    pub least_mover_gap: f64,
+    pub least_map_clearance: f64,
+    pub least_mover_clearance: f64,
 }
 
 impl<'a> Referee<'a> {
     pub fn new(planner: &'a Planner) -> Self {
         let scale = planner.map().frame().resolution().recip();
         let in_cells = planner.robot().outline().map(|outline| outline.scaled(scale));
-        Self { planner, in_cells, least_map_gap: WIDEST, least_mover_gap: f64::INFINITY }
+        Self {
+            planner,
+            in_cells,
+            least_map_clearance: MAX_CLEARANCE,
+            least_mover_clearance: f64::INFINITY,
+        }
     }
 
     /// Watches the robot leave `pose` at `velocity` for `period`, while the movers come to where
@@ -39,41 +46,44 @@ impl<'a> Referee<'a> {
         let robot = self.planner.robot();
         let body_speed = velocity.speed() + velocity.turn.abs() * robot.bounding_radius();
         let moments = |speed: f64| {
-            let count = (speed * period / STRIDE).ceil().clamp(1.0, 1000.0);
+            let count = (speed * period / CHECK_SPACING).ceil().clamp(1.0, MAX_CHECKS);
             (0..=count as usize).map(move |index| period * index as f64 / count)
         };
         for mover in movers {
-            let gap = |time: f64| {
+            let clearance = |time: f64| {
                 let centre = mover.position + mover.velocity * (time - period);
                 distance_to_body(robot, velocity.advance(pose, time), centre) - mover.radius
             };
             let closing = body_speed + mover.velocity.norm();
-            if gap(0.0) - closing * period < self.least_mover_gap {
-                self.least_mover_gap =
-                    moments(closing).map(gap).fold(self.least_mover_gap, f64::min);
+            if clearance(0.0) - closing * period < self.least_mover_clearance {
+                self.least_mover_clearance =
+                    moments(closing).map(clearance).fold(self.least_mover_clearance, f64::min);
             }
         }
-        let beyond_doubt = self.least_map_gap + body_speed * period;
-        if self.map_gap(pose, beyond_doubt) < beyond_doubt {
+        // With this much clearance at the start, no pose of the period can set a new minimum.
+        let safe_clearance = self.least_map_clearance + body_speed * period;
+        if self.map_clearance(pose, safe_clearance) < safe_clearance {
             for time in moments(body_speed) {
-                self.least_map_gap = self.map_gap(velocity.advance(pose, time), self.least_map_gap);
+                self.least_map_clearance =
+                    self.map_clearance(velocity.advance(pose, time), self.least_map_clearance);
             }
         }
-        if self.least_mover_gap < 0.0 {
+        if self.least_mover_clearance < 0.0 {
             Some(Outcome::HitMover)
         } else {
-            (self.least_map_gap < -ROUNDING).then_some(Outcome::HitMap)
+            (self.least_map_clearance < -ROUNDING).then_some(Outcome::HitMap)
         }
     }
 
-    /// The gap between body and obstacles, or `limit` if that is less. It is negative if they overlap.
-    pub fn map_gap(&self, pose: Pose, limit: f64) -> f64 {
+    /// The clearance between body and obstacles, or `limit` if that is less. It is negative if
+    /// they overlap.
+    pub fn map_clearance(&self, pose: Pose, limit: f64) -> f64 {
         const OVERLAP: f64 = -2.0 * ROUNDING;
         let (frame, obstacles) =
             (self.planner.map().frame(), self.planner.world().field().obstacles());
-        let (stance, metres) = (Stance::from(frame.pose_to_grid(pose)), frame.resolution());
+        let (isometry, metres) = (Stance::from(frame.pose_to_grid(pose)), frame.resolution());
         let radius = self.planner.robot().bounding_radius() / metres;
-        let gap = |a: Point, b: Point, radius: f64| {
+        let clearance = |a: Point, b: Point, radius: f64| {
             if !(frame.covers(a) && frame.covers(b)) {
                 return OVERLAP;
             }
@@ -81,20 +91,23 @@ impl<'a> Referee<'a> {
             nearest.map_or(limit, |nearest| (nearest.distance - radius) * metres).min(limit)
         };
         let Some(outline) = &self.in_cells else {
-            let is_inside = || obstacles.depth(stance.position, ROUNDING / metres).is_none();
-            let gap = gap(stance.position, stance.position, radius);
-            return if gap == 0.0 && is_inside() { OVERLAP } else { gap };
+            let is_inside = || obstacles.depth(isometry.position, ROUNDING / metres).is_none();
+            let clearance = clearance(isometry.position, isometry.position, radius);
+            return if clearance == 0.0 && is_inside() { OVERLAP } else { clearance };
         };
-        let edges = outline.edges().map(|(a, b)| gap(stance.to_grid(a), stance.to_grid(b), 0.0));
+        let edges =
+            outline.edges().map(|(a, b)| clearance(isometry.to_grid(a), isometry.to_grid(b), 0.0));
         let least = edges.fold(limit, f64::min);
         // An obstacle that no edge meets may lie wholly under the body.
         let span = |middle: f64| (middle - radius) as isize..=(middle + radius) as isize;
         let is_under = |col: isize, row: isize| {
             obstacles.is_blocked(col, row)
-                && outline.contains(stance.to_body(Point::new(col as f64 + 0.5, row as f64 + 0.5)))
+                && outline
+                    .contains(isometry.to_body(Point::new(col as f64 + 0.5, row as f64 + 0.5)))
         };
         let covers = || {
-            span(stance.position.y).any(|row| span(stance.position.x).any(|col| is_under(col, row)))
+            span(isometry.position.y)
+                .any(|row| span(isometry.position.x).any(|col| is_under(col, row)))
         };
         if least <= 0.0 || covers() { OVERLAP } else { least }
     }

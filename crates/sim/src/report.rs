@@ -80,9 +80,9 @@ pub struct Run {
     pub outcome: Outcome,
     /// Simulated seconds until then.
     pub time: f64,
-    /// The least gap to the map's obstacles, up to a metre.
+    /// The least clearance from the map's obstacles, up to a metre.
     pub least_map_gap: f64,
-    /// The least gap to a mover, if there are any.
+    /// The least clearance from a mover, if there are any.
     pub least_mover_gap: Option<f64>,
     /// Metres from the global path, at each command.
     pub tracking_error: Tally,
@@ -158,7 +158,7 @@ impl From<Run> for Summary {
             failures: if is_reached { Vec::new() } else { vec![(run.seed, run.outcome)] },
             travel_time,
             least_map_gap: Some(run.least_map_gap.max(0.0)),
-            least_mover_gap: run.least_mover_gap.map(|gap| gap.max(0.0)),
+            least_mover_gap: run.least_mover_gap.map(|clearance| clearance.max(0.0)),
             tracking_error: run.tracking_error,
             control_ms: run.control_ms,
             replan_ms: run.replan_ms,

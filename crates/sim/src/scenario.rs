@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 /// The newest format that this release reads.
 const VERSION: u32 = 1;
+/// Every mover is simulated at every command, so this bounds the work that a file can ask for.
 const MOST_MOVERS: usize = 1000;
 
 /// What drives the robot.
@@ -35,7 +36,7 @@ impl Control {
     }
 }
 
-/// A robot's errand, and who is in its way. `docs/control.md` describes the file.
+/// A robot's start and goal, and the movers in its way. `docs/control.md` describes the file.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -177,7 +178,7 @@ impl Scenario {
         Ok(scenario)
     }
 
-    /// Checks every value that can be judged without the map.
+    /// Checks every value that can be validated without the map.
     pub(crate) fn validate(&self) -> Result<(), SetupError> {
         let within = |table: &str, result: Result<(), SetupError>| {
             result.map_err(|error| SetupError::Invalid(format!("in {table}, {error}")))

@@ -12,8 +12,9 @@ use rand_distr::StandardNormal;
 
 use crate::navigator::Navigator;
 use crate::referee::Referee;
+use crate::report::{Moment, Outcome, Recording, Run, Tally};
+use crate::scenario::{Control, Scenario, Sensor};
 use crate::walker::{self, Walker};
-use crate::{Control, Moment, Outcome, Recording, Run, Scenario, Sensor, Tally};
 
 /// A scenario on its map, ready to be run from any number of threads.
 #[derive(Clone, Debug)]
@@ -101,14 +102,14 @@ impl Simulator {
             (scenario.controller.period, Xoshiro256PlusPlus::seed_from_u64(seed));
         let (mut pose, mut command) =
             (first_path[0], Command { velocity: Velocity::ZERO, state: State::Driving });
-        let gap_from = |pose| move |point| distance_to_body(&scenario.robot, pose, point);
+        let clearance_from = |pose| move |point| distance_to_body(&scenario.robot, pose, point);
         let mut walkers: Vec<Walker<'_>> = (scenario.movers.iter())
             .map(|walk| {
                 Walker::new(
                     walk,
                     planner.world(),
                     SeedableRng::from_rng(&mut random),
-                    gap_from(pose),
+                    clearance_from(pose),
                 )
             })
             .collect();
@@ -147,7 +148,10 @@ impl Simulator {
             }
             command = timed(&mut control_ms, || pilot.step(planner, pose, command.velocity, &seen));
             for (walker, mover) in walkers.iter_mut().zip(&mut movers) {
-                walker.step(period, (command.velocity == Velocity::ZERO).then(|| gap_from(pose)));
+                walker.step(
+                    period,
+                    (command.velocity == Velocity::ZERO).then(|| clearance_from(pose)),
+                );
                 *mover = walker.now;
             }
             contact = referee.watch(pose, command.velocity, period, &movers);
@@ -155,13 +159,12 @@ impl Simulator {
             tracking_error.add(navigator.distance(pose.position()));
             step += 1;
         };
-        let Referee { least_map_gap, least_mover_gap, .. } = referee;
         Run {
             seed,
             outcome,
             time,
-            least_map_gap,
-            least_mover_gap: Some(least_mover_gap).filter(|gap| gap.is_finite()),
+            least_map_gap: referee.least_map_clearance,
+            least_mover_gap: Some(referee.least_mover_clearance).filter(|least| least.is_finite()),
             tracking_error,
             control_ms,
             replan_ms,
@@ -171,7 +174,7 @@ impl Simulator {
     }
 }
 
-/// The local half of the robot's software.
+/// The local controller that the scenario chose.
 enum Pilot {
     Mppi(Box<Controller>),
     Follow(Box<Follower>),
