@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail};
 use clearway::files::{Benchmark, Queries, QueryRow};
 use clearway::{Config, Map, Planner, Robot};
-use clearway_plot::Scene;
+use clearway_plot::PlanPlotter;
 
 use crate::options::{ConfigArgs, Threads};
 
@@ -83,8 +83,8 @@ impl Site {
         })
     }
 
-    pub fn scene<'a>(&'a self, robot: &'a Robot) -> Scene<'a> {
-        Scene { map: &self.map, keepout: self.keepout.as_ref(), robot }
+    pub fn scene<'a>(&'a self, robot: &'a Robot) -> PlanPlotter<'a> {
+        PlanPlotter { map: &self.map, keepout: self.keepout.as_ref(), robot }
     }
 
     /// The map's file name, for titles.

@@ -1,7 +1,7 @@
 //! The frame, ticks, labels and legend around a plotting area.
 
-use crate::Panel;
 use crate::color::{INK, MUTED};
+use crate::picture::Panel;
 use crate::svg::{CENTRED, RIGHT_ALIGNED, put, text, text_width};
 
 const FONT: f64 = 12.0;

@@ -4,10 +4,10 @@ use clearway_map::{Frame, Map, Point, Pose, Vector};
 
 use crate::axes::{Axis, Key, framed};
 use crate::color::Color;
-use crate::picture::PNG_SCALE;
+use crate::picture::{PNG_SCALE, Panel};
 use crate::raster::{self, Raster, Rgba};
-use crate::svg::{dot, put};
-use crate::{Panel, Pen, View};
+use crate::svg::{Pen, dot, put};
+use crate::view::View;
 
 /// A map to draw on, in world coordinates. Later marks cover earlier ones.
 pub struct Canvas {

@@ -22,15 +22,15 @@ mod axes;
 mod canvas;
 pub mod color;
 mod picture;
+mod plotter;
 mod raster;
 mod scatter;
-mod scene;
 mod svg;
 mod view;
 
 pub use canvas::Canvas;
 pub use picture::{Format, Panel, Picture, PlotError};
+pub use plotter::PlanPlotter;
 pub use scatter::{Scatter, Series};
-pub use scene::Scene;
 pub use svg::{Pen, escape};
 pub use view::View;

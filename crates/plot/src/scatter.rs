@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::Panel;
 use crate::axes::{Axis, Key, framed};
 use crate::color::Color;
+use crate::picture::Panel;
 use crate::svg::{dot, put};
 
 /// One colour of dots.

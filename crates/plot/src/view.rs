@@ -48,8 +48,8 @@ impl View {
         let mut points = points.into_iter().filter(|&p| near.low <= p && p <= near.high);
         let Some(first) = points.next() else { return known };
         let tight = Self { low: first, high: first }.including(points);
-        let room = (tight.size().max() * 0.3).max(100.0 * map.frame().resolution());
-        let close = tight.grown(room);
+        let padding = (tight.size().max() * 0.3).max(100.0 * map.frame().resolution());
+        let close = tight.grown(padding);
         let shown = if close.size().max() < known.size().max() / 3.0 {
             Self { low: close.low.sup(&known.low), high: close.high.inf(&known.high) }
         } else {

@@ -8,7 +8,7 @@
 Units are metres, radians and seconds, in the map's frame.
 """
 
-from clearway import _native
+from clearway._native import VERSION as _VERSION
 from clearway._native import (
     BodyField,
     Cancel,
@@ -41,7 +41,7 @@ from clearway.errors import (
 from clearway.keywords import ControllerSettings, Limits, Settings
 from clearway.results import Command, States, Verdict
 
-__version__: str = _native.VERSION
+__version__: str = _VERSION
 
 __all__ = [
     "BodyField",

@@ -74,11 +74,11 @@ def _in_order(client: Client, tasks: Iterator[_Task]) -> Iterator[tuple[int, int
     waiting: deque[_Task] = deque()
     while True:
         # Asked afresh, since a cluster may grow.
-        room = _TASKS_A_THREAD * max(sum(client.nthreads().values()), 1)
-        waiting.extend(itertools.islice(tasks, max(room - len(waiting), 0)))
+        capacity = _TASKS_A_THREAD * max(sum(client.nthreads().values()), 1)
+        waiting.extend(itertools.islice(tasks, max(capacity - len(waiting), 0)))
         if not waiting:
             return
-        oldest = [waiting.popleft() for _ in range(min(len(waiting), room // 2))]
+        oldest = [waiting.popleft() for _ in range(min(len(waiting), capacity // 2))]
         chunks = client.gather([future for _, _, future in oldest])
         for (variant, first, _), results in zip(oldest, chunks, strict=True):
             for query, result in enumerate(results, first):

@@ -14,9 +14,9 @@ class Verdict:
     is_clear: bool
     """Whether the whole motion is proved to keep the margin from every obstacle."""
     min_clearance: float
-    """A proved lower bound on the gap between body and obstacles."""
+    """A proved lower bound on the clearance between body and obstacles."""
     tightest: tuple[float, float]
-    """Where the robot's origin is when the gap is least."""
+    """Where the robot's origin is when the clearance is least."""
     length: float
     """The distance that the robot's origin travels."""
 

@@ -8,8 +8,9 @@ use pyo3::types::{PyDict, PyString};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::convert::{self, Any};
+use crate::convert;
 use crate::error::{Result, bad_input};
+use crate::interpreter::Any;
 
 pub type Keywords<'py> = Bound<'py, PyDict>;
 

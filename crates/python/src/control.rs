@@ -5,8 +5,10 @@ use clearway_control::{Limits, Mover, Tuning, Velocity};
 use pyo3::prelude::*;
 
 use crate::config::{Keywords, field_names, refuse_others, take_numbers};
-use crate::convert::{self, Any};
+use crate::convert;
 use crate::error::Result;
+use crate::interpreter::{Any, call};
+use crate::path;
 use crate::planner::Planner;
 
 /// Turns a path into velocity commands by MPPI, round moving obstacles.
@@ -56,7 +58,7 @@ impl Controller {
 
     /// Take another path to drive. The robot joins it where it is nearest.
     fn set_path(&mut self, py: Python<'_>, path: &Any<'_>) -> Result<()> {
-        let (planner, path) = (self.planner.get().current(py), convert::path(path)?);
+        let (planner, path) = (self.planner.get().current(py), path::poses(path)?);
         Ok(py.detach(|| self.controller.set_path(&planner, &path))?)
     }
 
@@ -79,7 +81,7 @@ impl Controller {
         let command = py.detach(|| self.controller.step(&planner, pose, velocity, &movers))?;
         let Velocity { forward, sideways, turn } = command.velocity;
         let fields = ((forward, sideways, turn), command.state.name());
-        Ok(convert::call(py, "clearway.results", "Command", fields)?)
+        Ok(call(py, "clearway.results", "Command", fields)?)
     }
 
     /// Where a robot at `pose` is after holding `velocity` for one period, for simulations.

@@ -8,23 +8,12 @@ use pyo3::PyClass;
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 use pyo3::pyclass::boolean_struct::True;
-use pyo3::types::{PyBytes, PyList, PyTuple};
+use pyo3::types::PyBytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Result, bad_input};
-
-pub type Any<'py> = Bound<'py, PyAny>;
-
-/// Calls a function or a class of one of the package's Python modules.
-pub fn call<'py>(
-    py: Python<'py>,
-    module: &str,
-    name: &str,
-    args: impl PyCallArgs<'py>,
-) -> PyResult<Any<'py>> {
-    py.import(module)?.getattr(name)?.call1(args)
-}
+use crate::error::{Error, Result, bad_input};
+use crate::interpreter::{Any, call};
 
 /// A contiguous array from the function `kind` of `clearway._arrays`.
 pub fn array<'py, T: Element, D: Dimension>(
@@ -59,7 +48,8 @@ fn few_numbers(value: &Any<'_>) -> Option<Vec<f64>> {
     numbers.iter().all(|number| number.is_finite()).then_some(numbers)
 }
 
-fn target_of(numbers: &[f64]) -> Option<Target> {
+/// A target from (x, y) or (x, y, yaw).
+pub fn target_of(numbers: &[f64]) -> Option<Target> {
     match *numbers {
         [x, y] => Some(Point::new(x, y).into()),
         [x, y, yaw] => Some(Pose::new(x, y, yaw).into()),
@@ -67,7 +57,7 @@ fn target_of(numbers: &[f64]) -> Option<Target> {
     }
 }
 
-fn misshapen(name: &str, value: &Any<'_>, wanted: &str) -> crate::error::Error {
+fn misshapen(name: &str, value: &Any<'_>, wanted: &str) -> Error {
     let described = call(value.py(), "clearway._arrays", "described", (value,));
     described.map_or_else(Into::into, |it| bad_input(format!("{name} {it}; give {wanted}")))
 }
@@ -85,28 +75,6 @@ pub fn triple(name: &str, value: &Any<'_>, wanted: &str) -> Result<[f64; 3]> {
 
 pub fn pose(name: &str, value: &Any<'_>) -> Result<Pose> {
     Ok(triple(name, value, "(x, y, yaw) as finite numbers")?.into())
-}
-
-/// The path of a plan, the rows of an array, or a list in which only some have a yaw.
-pub fn targets(name: &str, value: &Any<'_>) -> Result<Vec<Target>> {
-    if let Ok(plan) = value.cast::<crate::plan::Plan>() {
-        return Ok(plan.get().plan.path().iter().map(|&pose| pose.into()).collect());
-    }
-    if value.is_instance_of::<PyList>() || value.is_instance_of::<PyTuple>() {
-        let each = |(index, item): (usize, PyResult<Any<'_>>)| {
-            let item = item?;
-            target(name, &item).or_else(|_| target(&format!("{name}[{index}]"), &item))
-        };
-        return value.try_iter()?.enumerate().map(each).collect();
-    }
-    let rows = rows(name, value, &[2, 3])?;
-    let rows = rows.as_array();
-    Ok(rows.outer_iter().filter_map(|row| target_of(row.as_slice()?)).collect())
-}
-
-/// As [`targets`], facing along the path where there is no yaw.
-pub fn path(value: &Any<'_>) -> Result<Vec<Pose>> {
-    Ok(clearway::files::with_headings(&targets("path", value)?))
 }
 
 /// A read-only array over memory that `owner` holds, with no copy.

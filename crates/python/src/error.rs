@@ -5,6 +5,8 @@ use std::io::ErrorKind;
 use clearway::{FileError, MapError, PlanError, SetupError};
 use pyo3::prelude::*;
 
+use crate::interpreter::call;
+
 mod raised {
     pyo3::import_exception!(clearway.errors, InputError);
     pyo3::import_exception!(clearway.errors, FileError);
@@ -63,7 +65,7 @@ impl From<PlanError> for Error {
         }
         Python::attach(|py| {
             let facts = (error.status(), error.nav2_code(), error.to_string());
-            let made = crate::convert::call(py, "clearway.errors", "_plan_error", facts);
+            let made = call(py, "clearway.errors", "_plan_error", facts);
             Self(made.map_or_else(|failure| failure, PyErr::from_value))
         })
     }

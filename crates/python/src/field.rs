@@ -6,8 +6,9 @@ use numpy::prelude::*;
 use numpy::{PyArray2, PyArrayDyn, PyReadonlyArrayDyn};
 use pyo3::prelude::*;
 
-use crate::convert::{self, Any, pairs};
+use crate::convert::{self, pairs};
 use crate::error::Result;
+use crate::interpreter::Any;
 use crate::map::Map;
 use crate::threads::on_pool;
 

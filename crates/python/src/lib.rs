@@ -8,10 +8,13 @@ mod control;
 mod convert;
 mod error;
 mod field;
+mod interpreter;
 mod map;
+mod path;
 mod picture;
 mod plan;
 mod planner;
+mod shared;
 mod threads;
 mod trajectory;
 

@@ -6,8 +6,9 @@ use clearway::{Point, Pose};
 use numpy::{PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::convert::{self, Any};
+use crate::convert;
 use crate::error::Result;
+use crate::interpreter::Any;
 use crate::picture::Picture;
 use crate::threads::on_pool;
 

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use clearway::Target;
 use clearway::files::write_atomically;
-use clearway_plot::{Canvas, Format, View};
+use clearway_plot::{Canvas, Format, PlanPlotter, View};
 use pyo3::prelude::*;
 
 use crate::error::{Result, bad_input};
@@ -17,6 +18,14 @@ impl Picture {
         let mut canvas = Canvas::new(map, View::known(map), 860.0);
         canvas.legend_map();
         Self(clearway_plot::Picture::new("Map", caption, &[canvas.finish()], 1))
+    }
+
+    pub fn of_plan(planner: &clearway::Planner, plan: &clearway::Plan, caption: &str) -> Self {
+        let path = plan.path();
+        let ends: Vec<Target> =
+            path.first().into_iter().chain(path.last()).map(|&it| it.into()).collect();
+        let plotter = PlanPlotter { map: planner.map(), keepout: None, robot: planner.robot() };
+        Self(plotter.plan("Plan", caption, &ends, Some(plan)))
     }
 }
 

@@ -7,16 +7,18 @@ use numpy::PyArray2;
 use pyo3::prelude::*;
 use pyo3::types::IntoPyDict;
 
-use crate::convert::{self, Any, pose_rows};
+use crate::convert::{self, pose_rows};
 use crate::error::{Result, bad_input};
-use crate::planner::Planner;
+use crate::interpreter::Any;
+use crate::picture::Picture;
+use crate::shared::SharedPlanner;
 
 /// A path that is proved clear, and what is known about it.
 #[pyclass(frozen, module = "clearway")]
 pub struct Plan {
     pub plan: clearway::Plan,
     /// For a notebook's picture. Holding the map itself would make every update copy it.
-    pub maker: Option<Py<Planner>>,
+    pub maker: Option<SharedPlanner>,
 }
 
 #[pymethods]
@@ -48,13 +50,13 @@ impl Plan {
         self.plan.length()
     }
 
-    /// A proved lower bound on the gap between body and obstacles.
+    /// A proved lower bound on the clearance between body and obstacles.
     #[getter]
     fn min_clearance(&self) -> f64 {
         self.plan.min_clearance()
     }
 
-    /// (x, y) of the robot's origin when the gap is least.
+    /// (x, y) of the robot's origin when the clearance is least.
     #[getter]
     fn tightest(&self) -> (f64, f64) {
         <[f64; 2]>::from(self.plan.tightest()).into()
@@ -118,7 +120,7 @@ impl Plan {
     }
 
     fn _repr_png_(&self, py: Python<'_>) -> Result<Option<Vec<u8>>> {
-        self.maker.as_ref().map(|maker| maker.get().picture(py, self).png(py)).transpose()
+        self.maker.as_ref().map(|maker| self.picture_on(py, &maker.current(py)).png(py)).transpose()
     }
 
     fn __repr__(&self) -> String {
@@ -137,8 +139,14 @@ impl Plan {
 }
 
 impl Plan {
-    pub fn summary(&self) -> String {
-        let (length, poses, gap) = (self.length(), self.plan.path().len(), self.min_clearance());
-        format!("{length:.2} m in {poses} poses, least gap {gap:.3} m")
+    /// This plan on the map of `planner`, with the floor that its robot sweeps.
+    pub fn picture_on(&self, py: Python<'_>, planner: &clearway::Planner) -> Picture {
+        py.detach(|| Picture::of_plan(planner, &self.plan, &self.summary()))
+    }
+
+    fn summary(&self) -> String {
+        let (length, poses, clearance) =
+            (self.length(), self.plan.path().len(), self.min_clearance());
+        format!("{length:.2} m in {poses} poses, least gap {clearance:.3} m")
     }
 }

@@ -1,23 +1,24 @@
 //! `clearway.Planner`
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use clearway::batch::map_in_order;
 use clearway::files::{Queries, write_atomically};
 use clearway::{Cell, Config, PlanError, Query, Target, cost};
-use clearway_plot::Scene;
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use pyo3::sync::MutexExt;
 use pyo3::types::PyTuple;
 
 use crate::config::{Keywords, resolve};
-use crate::convert::{self, Any};
+use crate::convert;
 use crate::error::{Error, Result, bad_input};
+use crate::interpreter::{Any, call};
 use crate::map::Map;
+use crate::path;
 use crate::picture::Picture;
 use crate::plan::Plan;
+use crate::shared::SharedPlanner;
 use crate::threads::{Cancel, interruptible, interruptible_on_pool, on_pool};
 
 /// Plans for one robot on one map. It is prepared once, and threads may share it.
@@ -29,23 +30,12 @@ use crate::threads::{Cancel, interruptible, interruptible_on_pool, on_pool};
 /// A start, a goal or a via point is (x, y, yaw), or (x, y) for whichever heading suits the path.
 /// A path is a Plan, or rows of either kind.
 #[pyclass(frozen, module = "clearway")]
-pub struct Planner(Mutex<Arc<clearway::Planner>>);
+pub struct Planner(SharedPlanner);
 
 impl Planner {
-    /// A query works on the planner as it was when it began, so it never holds up an update.
+    /// See [`SharedPlanner::current`].
     pub fn current(&self, py: Python<'_>) -> Arc<clearway::Planner> {
-        Arc::clone(&self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner))
-    }
-
-    fn update<T: Send>(
-        &self,
-        py: Python<'_>,
-        change: impl FnOnce(&mut clearway::Planner) -> T + Send,
-    ) -> Result<T> {
-        // Locked here: a pool's thread that waited for the lock could be the one that holds it.
-        let mut current = self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
-        let current = &mut *current;
-        on_pool(py, || change(Arc::make_mut(current)))
+        self.0.current(py)
     }
 
     fn config(&self, py: Python<'_>) -> Config {
@@ -54,13 +44,13 @@ impl Planner {
     }
 
     fn made(this: &Bound<'_, Self>, plan: clearway::Plan) -> Plan {
-        Plan { plan, maker: Some(this.clone().unbind()) }
+        Plan { plan, maker: Some(this.get().0.clone()) }
     }
 }
 
 fn query(start: &Any<'_>, goal: &Any<'_>, via: Option<&Any<'_>>) -> Result<Query> {
     let mut query = Query::new(convert::target("start", start)?, convert::target("goal", goal)?);
-    query.via = via.map_or(Ok(Vec::new()), |via| convert::targets("via", via))?;
+    query.via = via.map_or(Ok(Vec::new()), |via| path::targets("via", via))?;
     Ok(query)
 }
 
@@ -73,7 +63,7 @@ impl Planner {
         let robot = config.robot_on(&map.0)?;
         let planner =
             on_pool(py, || clearway::Planner::with_settings(&map.0, robot, config.settings))?;
-        Ok(Self(Arc::new(planner?).into()))
+        Ok(Self(SharedPlanner::new(planner?)))
     }
 
     /// A planner with another robot or other settings, which shares this one's distance field.
@@ -81,7 +71,7 @@ impl Planner {
     fn replace(&self, py: Python<'_>, settings: Option<&Keywords<'_>>) -> Result<Self> {
         let (current, config) = (self.current(py), resolve(self.config(py), settings)?);
         let robot = config.robot_on(current.map())?;
-        Ok(Self(Arc::new(on_pool(py, || current.reconfigured(robot, config.settings))??).into()))
+        Ok(Self(SharedPlanner::new(on_pool(py, || current.reconfigured(robot, config.settings))??)))
     }
 
     /// A smooth path from `start` through each of `via` to `goal`, proved clear.
@@ -114,7 +104,7 @@ impl Planner {
         via: Option<&Any<'_>>,
         cancel: Option<&Cancel>,
     ) -> Result<Plan> {
-        let (py, current, query) = (this.py(), convert::path(current)?, query(start, goal, via)?);
+        let (py, current, query) = (this.py(), path::poses(current)?, query(start, goal, via)?);
         let planner = this.get().current(py);
         let plan =
             interruptible(py, cancel, |stop| planner.replan(&current, &query.cancelled_by(stop)));
@@ -133,8 +123,7 @@ impl Planner {
         cancel: Option<&Cancel>,
     ) -> Result<Vec<Any<'py>>> {
         let (py, planner) = (this.py(), this.get().current(this.py()));
-        let (starts, goals) =
-            (convert::targets("starts", starts)?, convert::targets("goals", goals)?);
+        let (starts, goals) = (path::targets("starts", starts)?, path::targets("goals", goals)?);
         if starts.len() != goals.len() {
             let (starts, goals) = (starts.len(), goals.len());
             return Err(bad_input(format!(
@@ -166,25 +155,25 @@ impl Planner {
     /// Stretches that are not clear are planned anew, so the result is proved like any plan.
     #[pyo3(signature = (path, *, cancel = None))]
     fn smooth(this: &Bound<'_, Self>, path: &Any<'_>, cancel: Option<&Cancel>) -> Result<Plan> {
-        let (planner, path) = (this.get().current(this.py()), convert::targets("path", path)?);
+        let (planner, path) = (this.get().current(this.py()), path::targets("path", path)?);
         let plan = interruptible(this.py(), cancel, |stop| planner.smooth_unless(&path, stop));
         Ok(Self::made(this, plan??))
     }
 
-    /// Judge a path from anywhere: is it clear, by how much, and where is it tightest?
+    /// Validate a path from anywhere: is it clear, by how much, and where is it tightest?
     fn check<'py>(&self, py: Python<'py>, path: &Any<'py>) -> Result<Any<'py>> {
-        let (planner, path) = (self.current(py), convert::path(path)?);
+        let (planner, path) = (self.current(py), path::poses(path)?);
         let clearway::Verdict { is_clear, min_clearance, tightest: [x, y], length } =
             py.detach(|| planner.check(&path))?;
         let fields = (is_clear, min_clearance, (x, y), length);
-        Ok(convert::call(py, "clearway.results", "Verdict", fields)?)
+        Ok(call(py, "clearway.results", "Verdict", fields)?)
     }
 
     /// Overwrite a rectangle of costs, as Map.from_costs() takes them, from cell [row, col] up.
     fn set_patch(&self, py: Python<'_>, row: i64, col: i64, costs: &Any<'_>) -> Result<()> {
         let costs: PyReadonlyArray2<'_, u8> = convert::array(py, "patch", (costs,))?;
         let (corner, costs) = (cell(row, col)?, costs.as_array());
-        Ok(self.update(py, |planner| planner.set_patch(corner, costs))??)
+        Ok(self.0.update(py, |planner| planner.set_patch(corner, costs))??)
     }
 
     /// Set each cell, a row of (row, col), to its cost, or all to one cost.
@@ -196,7 +185,7 @@ impl Planner {
         let changes = cells.outer_iter().zip(costs.as_array());
         let changes: Vec<_> =
             changes.map(|(at, &cost)| Ok((cell(at[0], at[1])?, cost))).collect::<Result<_>>()?;
-        Ok(self.update(py, |planner| planner.set_cells(&changes))??)
+        Ok(self.0.update(py, |planner| planner.set_cells(&changes))??)
     }
 
     /// Make an obstacle of the cell under each (x, y) of a scan, given in the map's frame.
@@ -205,12 +194,12 @@ impl Planner {
     fn add_points(&self, py: Python<'_>, points: &Any<'_>) -> Result<()> {
         let points = convert::points("points", points)?;
         let points: Vec<_> = convert::pairs(&points).iter().map(|&point| point.into()).collect();
-        self.update(py, |planner| planner.add_points(&points))
+        self.0.update(py, |planner| planner.add_points(&points))
     }
 
     /// Make `map` the planner's map, as when a costmap arrives whole. Only what differs is redone.
     fn set_map(&self, py: Python<'_>, map: &Map) -> Result<()> {
-        Ok(self.update(py, |planner| planner.set_map(&map.0))??)
+        Ok(self.0.update(py, |planner| planner.set_map(&map.0))??)
     }
 
     /// Move the map as a rolling window, so that `center` is near its middle.
@@ -221,7 +210,7 @@ impl Planner {
     fn roll_to(&self, py: Python<'_>, center: &Any<'_>, source: Option<&Map>) -> Result<()> {
         let (center, source) =
             (convert::target("center", center)?.position, source.map(|it| &it.0));
-        Ok(self.update(py, |planner| {
+        Ok(self.0.update(py, |planner| {
             planner.roll_to(center, |point| source.map_or(cost::UNKNOWN, |map| map.cost_at(point)))
         })??)
     }
@@ -248,11 +237,7 @@ impl Planner {
 
     /// A plan on the map as it is now, with the floor that the robot sweeps.
     pub fn picture(&self, py: Python<'_>, plan: &Plan) -> Picture {
-        let (planner, path) = (self.current(py), plan.plan.path());
-        let ends: Vec<Target> =
-            path.first().into_iter().chain(path.last()).map(|&it| it.into()).collect();
-        let scene = Scene { map: planner.map(), keepout: None, robot: planner.robot() };
-        Picture(py.detach(|| scene.plan("Plan", &plan.summary(), &ends, Some(&plan.plan))))
+        plan.picture_on(py, &self.current(py))
     }
 
     fn __repr__(&self, py: Python<'_>) -> String {

@@ -6,9 +6,11 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use crate::config::{Keywords, field_names, refuse_others, take_numbers};
-use crate::convert::{self, Any};
+use crate::convert;
 use crate::error::{Result, bad_input};
+use crate::interpreter::{Any, call};
 use crate::map::Map;
+use crate::path;
 use crate::planner::Planner;
 
 /// A Nav2 speed mask: a limit of `base + multiplier * occupancy` under the robot's origin.
@@ -66,7 +68,7 @@ impl Trajectory {
         let given: Limits = take_numbers(limits)?;
         refuse_others(limits, &field_names::<Limits>())?;
         let (planner, path, mask) =
-            (planner.current(py), convert::path(path)?, speed_mask.map(|it| &it.0));
+            (planner.current(py), path::poses(path)?, speed_mask.map(|it| &it.0));
         Ok(Self(py.detach(|| clearway_control::Trajectory::new(&planner, &path, &given, mask))?))
     }
 
@@ -110,5 +112,5 @@ fn states<'py>(py: Python<'py>, waypoints: &[Waypoint]) -> PyResult<Any<'py>> {
         column(py, waypoints, |it| it.speed),
         column(py, waypoints, |it| it.turn_rate),
     );
-    convert::call(py, "clearway.results", "States", columns)
+    call(py, "clearway.results", "States", columns)
 }

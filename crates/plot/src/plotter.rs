@@ -3,17 +3,20 @@
 use clearway::{Map, Plan, Point, Pose, Robot, Target, Verdict};
 use clearway_map::wrap_angle;
 
+use crate::canvas::Canvas;
 use crate::color::{self, Color};
-use crate::{Canvas, Pen, Picture, View};
+use crate::picture::Picture;
+use crate::svg::Pen;
+use crate::view::View;
 
 const WIDTH: f64 = 860.0;
 const SEARCHED: Pen = Pen::solid(color::SEARCHED, 1.5).dashed();
 const STOP: Pen = Pen::solid(color::PATH, 2.0).filled(0.5);
 const TIGHTEST: Pen = Pen::solid(color::DANGER, 1.8).filled(0.15);
 
-/// A robot on a map.
+/// Draws the plans and checked paths of one robot on one map.
 #[derive(Clone, Copy)]
-pub struct Scene<'a> {
+pub struct PlanPlotter<'a> {
     /// The map, without the keepout zones.
     pub map: &'a Map,
     /// The keepout mask, if there is one.
@@ -22,7 +25,7 @@ pub struct Scene<'a> {
     pub robot: &'a Robot,
 }
 
-impl Scene<'_> {
+impl PlanPlotter<'_> {
     /// The map and its zones, to draw on. See [`Canvas::new`].
     pub fn canvas(&self, view: View, pixels: f64) -> Canvas {
         let mut canvas = Canvas::new(self.map, view, pixels);
@@ -52,7 +55,7 @@ impl Scene<'_> {
                 canvas.line(plan.searched().iter().map(Pose::position), SEARCHED);
                 canvas.legend_line("before smoothing", SEARCHED);
             }
-            self.judged_path(&mut canvas, plan.path(), plan.tightest(), plan.min_clearance());
+            self.validated_path(&mut canvas, plan.path(), plan.tightest(), plan.min_clearance());
             for stop in plan.stops() {
                 canvas.circle(plan.path()[stop.index].position(), 5.0 / canvas.scale(), STOP);
             }
@@ -79,13 +82,13 @@ impl Scene<'_> {
     pub fn check(&self, title: &str, caption: &str, path: &[Pose], verdict: &Verdict) -> Picture {
         let mut canvas =
             self.canvas(View::around(self.map, path.iter().map(Pose::position)), WIDTH);
-        self.judged_path(&mut canvas, path, verdict.tightest.into(), verdict.min_clearance);
+        self.validated_path(&mut canvas, path, verdict.tightest.into(), verdict.min_clearance);
         let ends = path.first().into_iter().chain(path.last());
         canvas.stops(&ends.map(|pose| pose.position().into()).collect::<Vec<_>>());
         Picture::new(title, caption, &[canvas.finish()], 1)
     }
 
-    fn judged_path(&self, canvas: &mut Canvas, path: &[Pose], tightest: Point, gap: f64) {
+    fn validated_path(&self, canvas: &mut Canvas, path: &[Pose], tightest: Point, clearance: f64) {
         let pen = canvas.path(self.robot, path, color::PATH);
         canvas.legend_line("path", pen);
         let distance = |pose: &&Pose| (pose.position() - tightest).norm();
@@ -101,8 +104,8 @@ impl Scene<'_> {
             );
         }
         // Rounded down, since it is a lower bound.
-        let gap = (gap * 100.0 + 1e-9).floor() / 100.0;
-        canvas.legend_ring(&format!("tightest, {gap:.2} m"), TIGHTEST);
+        let clearance = (clearance * 100.0 + 1e-9).floor() / 100.0;
+        canvas.legend_ring(&format!("tightest, {clearance:.2} m"), TIGHTEST);
     }
 }
 
