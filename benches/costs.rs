@@ -3,6 +3,7 @@
 
 use clearway::{Algorithm, Planner, SignedField, Window, cost};
 use clearway_benches::Workload;
+use clearway_collision::Validator;
 use criterion::{Criterion, Throughput};
 
 const INFLATION_RADIUS: f64 = 0.7;
@@ -27,7 +28,7 @@ fn inflate(work: &mut Workload) {
 
 /// Length plus the weighted soft costs, over the compared queries.
 fn total_cost(work: &Workload, planner: &Planner) -> f64 {
-    let (world, weight) = (planner.world(), planner.settings().cost_weight);
+    let (world, weight) = (Validator::from(&**planner).world(), planner.settings().cost_weight);
     let plans =
         work.queries.iter().take(COMPARED).map(|&[start, goal]| planner.plan(start, goal).unwrap());
     let cost = |pair: &[clearway::Pose]| {

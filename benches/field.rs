@@ -2,15 +2,17 @@
 
 use std::hint::black_box;
 
-use clearway::{Cell, Map, Point, Pose, SignedField, Vector, World, cost};
+use clearway::{Cell, Map, Pose, SignedField, Vector, cost};
 use clearway_benches::Workload;
-use clearway_esdf::Disc;
+use clearway_collision::{Disc, Validator};
+use clearway_esdf::World;
+use clearway_map::{Cells, GridPoint};
 use criterion::{BenchmarkId, Criterion, Throughput};
 use ndarray::Array2;
 
 fn building(criterion: &mut Criterion, work: &Workload) {
     let mut planner = work.planner(|_| {});
-    let reach = planner.world().field().reach() as u8;
+    let reach = Validator::from(&*planner).world().field().reach() as u8;
     let mut group = criterion.benchmark_group("build");
     group.sample_size(20);
     group.bench_function("capped field", |b| b.iter(|| World::new(&work.map, false, reach)));
@@ -18,7 +20,7 @@ fn building(criterion: &mut Criterion, work: &Workload) {
     group.bench_function("planner", |b| b.iter(|| work.planner(|_| {})));
 
     // A box of a square metre appears and goes again at each query's start in turn.
-    let (frame, side) = (*work.map.frame(), work.cells(1.0) as usize);
+    let (frame, side) = (*work.map.frame(), work.cells(1.0).0 as usize);
     let patches = work.queries.iter().flat_map(|[start, _]| {
         let cell = frame.cell_containing(*start).unwrap();
         let corner =
@@ -49,7 +51,7 @@ fn querying(criterion: &mut Criterion, work: &Workload) {
 }
 
 /// The usual walk over an inflated grid. It can miss a cell whose corner the line clips.
-fn bresenham_sees(free: &[bool], cols: isize, a: Point, b: Point) -> bool {
+fn bresenham_sees(free: &[bool], cols: isize, a: GridPoint, b: GridPoint) -> bool {
     let (across, up) = (b.x as isize - a.x as isize, b.y as isize - a.y as isize);
     let (mut long, mut short) = ((across.abs(), across.signum()), (up.abs(), up.signum() * cols));
     if long.0 < short.0 {
@@ -70,18 +72,18 @@ fn line_of_sight(criterion: &mut Criterion) {
     const SIDE: usize = 800;
     let floor = Map::from_costs(Array2::zeros((SIDE, SIDE)), 0.05, Pose::default()).unwrap();
     let planner = clearway::Planner::new(&floor, clearway::Robot::disc(0.22).unwrap()).unwrap();
-    let (disc, free) = (Disc::new(planner.world(), 4.4), black_box(vec![true; SIDE * SIDE]));
+    let (disc, free) = (Disc::new(Validator::from(&*planner).world(), Cells(4.4)), black_box(vec![true; SIDE * SIDE]));
     let mut group = criterion.benchmark_group("sight");
     group.throughput(Throughput::Elements(64));
     for metres in [5, 10, 20] {
         let lines = (0..64).map(f64::from).map(|turn| {
             let (middle, half) = (
-                Point::new(370.3 + turn, 430.6 - turn),
+                GridPoint::new(370.3 + turn, 430.6 - turn),
                 Vector::new(turn.cos(), turn.sin()) * 10.0 * f64::from(metres),
             );
             (middle - half, middle + half)
         });
-        let lines: Vec<(Point, Point)> = lines.collect();
+        let lines: Vec<(GridPoint, GridPoint)> = lines.collect();
         group.bench_function(BenchmarkId::new("clearway", metres), |b| {
             b.iter(|| assert!(black_box(&lines).iter().all(|&(from, to)| disc.sees(from, to))));
         });

@@ -2,15 +2,16 @@
 //!
 //! Each iteration runs every query. The total lengths are printed, to show that the work is the same.
 
-use clearway::{Algorithm, Point, cost};
+use clearway::{Algorithm, cost};
 use clearway_benches::Workload;
-use clearway_esdf::{Disc, Lattice, Placement};
+use clearway_collision::{Disc, Lattice, Placement, Validator};
+use clearway_map::GridPoint;
 use criterion::{Criterion, Throughput};
 use geo::{Area, Buffer, Rect, Simplify};
 use polyanya::{Mesh, Triangulation};
 
 /// Octile A* without corner cutting, in integers as `pathfinding` needs. Returns the length in cells.
-fn pathfinding_astar(lattice: &Lattice, ends: [Point; 2]) -> f64 {
+fn pathfinding_astar(lattice: &Lattice, ends: [GridPoint; 2]) -> f64 {
     const STRAIGHT: u32 = 70_000;
     const DIAGONAL: u32 = 98_995;
     let [start, goal] =
@@ -49,7 +50,7 @@ fn polyanya_mesh(work: &Workload) -> Mesh {
         }
     }
     let regions =
-        geo::unary_union(&runs).buffer(-work.cells(work.radius).max(0.002)).simplify(0.02);
+        geo::unary_union(&runs).buffer(-work.cells(work.radius).0.max(0.002)).simplify(0.02);
     let largest =
         regions.into_iter().max_by(|a, b| a.unsigned_area().total_cmp(&b.unsigned_area())).unwrap();
     let single =
@@ -68,10 +69,10 @@ fn main() {
     let (astar, tiled, mesh) =
         (shortest(Algorithm::Astar), shortest(Algorithm::Tiled), polyanya_mesh(&work));
     let lattice = Lattice::new(
-        &Disc::new(astar.world(), work.cells(work.radius)).guarded(),
+        &Disc::new(Validator::from(&*astar).world(), work.cells(work.radius)).guarded(),
         Placement::Centres,
     );
-    let polyanya = |ends: &[Point; 2]| {
+    let polyanya = |ends: &[GridPoint; 2]| {
         let [start, goal] = ends.map(|end| glam::vec2(end.x as f32, end.y as f32));
         f64::from(mesh.path(start, goal).unwrap().length)
     };

@@ -1,10 +1,11 @@
 //! The search, the smoother, the proof and whole plans. Each iteration runs every query.
 
-use clearway::{Point, Query};
+use clearway::Query;
 use clearway_benches::Workload;
-use clearway_esdf::Disc;
+use clearway_collision::{Disc, Validator};
+use clearway_map::{Cells, GridPoint};
 use clearway_search::{Metric, Request, Scratch, Tiles, Weights};
-use clearway_smooth::Smoother;
+use clearway_smooth::{Fixed, Smoother};
 use criterion::{Criterion, Throughput};
 
 fn main() {
@@ -12,20 +13,27 @@ fn main() {
     let (planner, queries) = (work.planner(|_| {}), work.grid_queries());
     let settings = planner.settings();
     let (disc, clearance) =
-        (Disc::new(planner.world(), work.cells(work.radius)), work.cells(settings.clearance));
+        (Disc::new(Validator::from(&*planner).world(), work.cells(work.radius)), work.cells(settings.clearance));
     let metric =
         Metric::new(disc, Weights { risk: settings.risk_weight, clearance, ..Weights::default() });
     let (tiles, mut scratch) = (Tiles::new(&metric), Scratch::default());
-    let mut search = || -> Vec<Vec<Point>> {
+    let mut search = || -> Vec<Vec<GridPoint>> {
         let routes = queries
             .iter()
             .map(|&[start, goal]| tiles.search(&metric, &Request::new(start, goal), &mut scratch));
         routes.map(|route| metric.pull_taut(&route.unwrap().points)).collect()
     };
-    let (weights, iterations) =
-        (clearway_smooth::Weights::default(), settings.smoothing_iterations as usize);
-    let smoother = Smoother { disc, weights, clearance, spacing: 1.0, iterations };
-    let routes = search();
+    let kinematics = planner.planned_kinematics();
+    let smoother = Smoother {
+        validator: Validator::from(&*planner),
+        kinematics,
+        weights: clearway_smooth::Weights::default(),
+        clearance,
+        spacing: Cells(1.0),
+        iterations: settings.smoothing_iterations as usize,
+        stop: &|| false,
+    };
+    let routes: Vec<_> = search().iter().map(|route| kinematics.follow(route, None, &[])).collect();
     let plans: Vec<_> =
         work.queries.iter().map(|&[start, goal]| planner.plan(start, goal).unwrap()).collect();
 
@@ -36,7 +44,7 @@ fn main() {
         b.iter(|| {
             routes
                 .iter()
-                .map(|route| smoother.smooth_through(route, &[], &|| false, |_| true))
+                .map(|route| smoother.smooth(route, &Fixed::default()))
                 .collect::<Vec<_>>()
         });
     });

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use clearway::files::Queries;
 use clearway::{Map, Planner, Point, Robot, Settings};
+use clearway_map::{Cells, GridPoint};
 
 /// A map, a disc and queries.
 pub struct Workload {
@@ -48,12 +49,12 @@ impl Workload {
     }
 
     /// The queries in grid coordinates.
-    pub fn grid_queries(&self) -> Vec<[Point; 2]> {
+    pub fn grid_queries(&self) -> Vec<[GridPoint; 2]> {
         self.queries.iter().map(|ends| ends.map(|end| self.map.frame().to_grid(end))).collect()
     }
 
     /// `metres` in cells.
-    pub fn cells(&self, metres: f64) -> f64 {
-        metres / self.map.frame().resolution()
+    pub fn cells(&self, metres: f64) -> Cells {
+        self.map.frame().to_cells(metres)
     }
 }

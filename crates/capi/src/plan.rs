@@ -100,9 +100,9 @@ pub struct PlanInfo {
     pub pose_count: usize,
     /// The distance that the robot's origin travels.
     pub length: f64,
-    /// A proved lower bound on the gap between body and obstacles.
+    /// A proved lower bound on the clearance between body and obstacles.
     pub min_clearance: f64,
-    /// Where the robot's origin is when the gap is least.
+    /// Where the robot's origin is when the clearance is least.
     pub tightest: Point,
     /// How far from the goal it ends: 0 unless the `goal_tolerance` setting was needed.
     pub goal_offset: f64,
@@ -120,9 +120,11 @@ pub struct PlanInfo {
 pub struct Verdict {
     /// Whether the whole motion is proved to keep the margin from every obstacle.
     pub is_clear: bool,
-    /// A proved lower bound on the gap between body and obstacles.
+    /// Whether the robot's drive can make every move.
+    pub is_drivable: bool,
+    /// A proved lower bound on the clearance between body and obstacles.
     pub min_clearance: f64,
-    /// Where the robot's origin is when the gap is least.
+    /// Where the robot's origin is when the clearance is least.
     pub tightest: Point,
     /// The distance that the robot's origin travels.
     pub length: f64,
@@ -130,8 +132,8 @@ pub struct Verdict {
 
 impl From<clearway::Verdict> for Verdict {
     fn from(verdict: clearway::Verdict) -> Self {
-        let clearway::Verdict { is_clear, min_clearance, tightest: [x, y], length } = verdict;
-        Self { is_clear, min_clearance, tightest: Point { x, y }, length }
+        let clearway::Verdict { is_clear, min_clearance, tightest: [x, y], length, .. } = verdict;
+        Self { is_clear, is_drivable: verdict.is_drivable(), min_clearance, tightest: Point { x, y }, length }
     }
 }
 

@@ -85,7 +85,7 @@ pub unsafe extern "C" fn clearway_planner_smooth(
     })
 }
 
-/// Judges a path from anywhere on the map as it is now. One that collides is no error: see
+/// Validates a path from anywhere on the map as it is now. One that collides is no error: see
 /// `is_clear`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clearway_planner_check(

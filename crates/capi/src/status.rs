@@ -30,7 +30,8 @@ pub const CLEARWAY_START_BLOCKED: Status = 205;
 pub const CLEARWAY_GOAL_BLOCKED: Status = 206;
 /// The `time_limit` setting passed before any path was found.
 pub const CLEARWAY_TIMEOUT: Status = 207;
-/// No passage that the robot fits through leads to the goal.
+/// No passage that the robot fits through leads to the goal, or none was found and proved. The
+/// message says which.
 pub const CLEARWAY_NO_PATH: Status = 208;
 
 thread_local! {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clearway::batch::Answer;
 use clearway::files::{path_csv, write_atomically};
-use clearway::{Plan, PlanError, Planner, Stop, StopKind, Target};
+use clearway::{Obstruction, Plan, PlanError, Planner, Stop, StopKind, Target};
 use clearway_control::{Trajectory, Waypoint};
 use clearway_map::text::has_extension;
 
@@ -56,11 +56,8 @@ impl ReportArgs {
         if let Err(PlanError::Invalid(problem)) = &answer.outcome {
             bail!("{problem}");
         }
-        if let (Err(PlanError::Blocked { end, at, .. }), Some(mask)) =
-            (&answer.outcome, &site.keepout)
-            && mask.occupancy_at(*at) == Some(100)
-        {
-            note(format_args!("note: {end} is in a keepout zone, which counts as an obstacle"));
+        if let Err(PlanError::Blocked { end, why: Obstruction::Keepout, .. }) = &answer.outcome {
+            note(format_args!("note: {end} is in a keepout zone of the mask that --keepout names"));
         }
         let plan = answer.outcome.as_ref().ok();
         let trajectory = self.timing.time(planner, plan)?;

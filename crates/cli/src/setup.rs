@@ -25,7 +25,13 @@ pub struct SetupArgs {
 impl SetupArgs {
     /// Starts the threads, reads the files and prepares a planner.
     pub fn prepare(&self, map: &Path) -> Result<(Site, Planner)> {
-        let config = self.config.resolve()?;
+        self.prepare_for(map, true)
+    }
+
+    /// As [`prepare`](Self::prepare), for a robot whose speed limits may forbid reversing.
+    pub fn prepare_for(&self, map: &Path, may_reverse: bool) -> Result<(Site, Planner)> {
+        let mut config = self.config.resolve()?;
+        config.settings.reverse &= may_reverse;
         self.threads.start()?;
         let site = Site::open(map, self.keepout.as_deref())?;
         let planner = site.planner(&config)?;

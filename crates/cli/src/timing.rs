@@ -51,6 +51,11 @@ enum Unit {
 }
 
 impl TimingArgs {
+    /// Whether the limits let the robot reverse at all.
+    pub fn allow_reversing(&self) -> bool {
+        self.max_reverse_speed != Some(0.0)
+    }
+
     fn limits(&self) -> Option<Limits> {
         let mut limits = Limits { reverse_speed: self.max_reverse_speed, ..Limits::default() };
         let mut is_asked = self.max_reverse_speed.is_some();

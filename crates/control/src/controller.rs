@@ -1,8 +1,8 @@
 //! From a path and the robot's state to a safe command.
 
-use clearway::{Planner, Pose, SetupError};
+use clearway::{Scene, Pose, SetupError};
 
-use crate::collision_model::{self, CollisionModel};
+use crate::collision_model::CollisionModel;
 use crate::command::{Command, State};
 use crate::feedback::FeedbackLaw;
 use crate::input::{check_mover, check_state};
@@ -25,7 +25,7 @@ const LAST_RESORT_SHARE: f64 = 0.3;
 
 /// Model predictive path integral control (Williams et al., 2017) along a global path.
 ///
-/// The map, the robot's shape and its drive are those of the planner given to each call, so changes
+/// The map, the robot's shape and its drive are those of the scene, or planner, given to each call, so changes
 /// to the map count at once. See the [crate's example](crate).
 #[derive(Clone, Debug)]
 pub struct Controller {
@@ -66,8 +66,8 @@ impl Controller {
     ///
     /// # Errors
     /// If the path is empty or not finite, or reverses where the limits forbid that.
-    pub fn set_path(&mut self, planner: &Planner, path: &[Pose]) -> Result<(), SetupError> {
-        self.tracker = Some(PathTracker::new(planner, path, &self.limits)?);
+    pub fn set_path(&mut self, scene: &Scene, path: &[Pose]) -> Result<(), SetupError> {
+        self.tracker = Some(PathTracker::new(scene, path, &self.limits)?);
         Ok(())
     }
 
@@ -77,28 +77,29 @@ impl Controller {
     /// If there is no path yet, or a number is not finite.
     pub fn step(
         &mut self,
-        planner: &Planner,
+        scene: &Scene,
         pose: Pose,
         mut velocity: Velocity,
         movers: &[Mover],
     ) -> Result<Command, SetupError> {
         let Self { limits, tuning, tracker, body, optimiser } = self;
+        let limits = &limits.on(scene.kinematics());
         check_state(pose, velocity)?;
         let tracker = require_path(tracker.as_mut())?;
         movers.iter().try_for_each(check_mover)?;
-        body.take_if(|known| !known.is_of(planner));
-        let body = &*body.get_or_insert_with(|| CollisionModel::of(planner));
+        body.take_if(|known| !known.is_of(scene));
+        let body = &*body.get_or_insert_with(|| CollisionModel::of(scene));
         let law = FeedbackLaw {
             limits,
             period: tuning.period,
-            is_omni: collision_model::is_omni(planner),
+            is_omni: scene.kinematics().slides(),
         };
         if !law.is_omni {
             velocity.sideways = 0.0;
         }
-        tracker.update(planner, pose, limits, tuning)?;
+        tracker.update(scene, pose, limits, tuning)?;
 
-        let guard = Guard { planner, body, limits, tuning, pose, movers };
+        let guard = Guard { scene, body, limits, tuning, pose, movers };
         let braking = limits.brake(velocity, tuning.period);
         if tracker.ends_by_braking(pose, velocity, limits, tuning) && guard.allows(braking) {
             return Ok(Command::settling(braking));

@@ -1,10 +1,11 @@
 //! The feedback law that steers the robot along a leg of its path.
 
 use clearway::{Pose, Vector};
-use clearway_map::wrap_angle;
+use clearway_motion::wrap_angle;
 
+use clearway_motion::rotation;
 use crate::limits::Limits;
-use crate::motion::{Velocity, rotated};
+use crate::motion::{Velocity};
 use crate::tracker::{FEEDFORWARD_SHARE, Leg};
 
 /// The most of an error that `closing` removes in one period, so that a long period does not
@@ -60,10 +61,10 @@ impl FeedbackLaw<'_> {
                 let error = wrap_angle(yaw_error + (cross_track / lookahead).atan());
                 let speed = speed * (1.0 - (error / MAX_HEADING_ERROR).powi(2)).max(0.0);
                 let forward = if segment.backwards { -speed } else { speed };
-                (rotated(Vector::new(forward, 0.0), pose.yaw), bend + steer(error))
+                ((rotation(pose.yaw) * Vector::new(forward, 0.0)), bend + steer(error))
             }
         };
-        let own = rotated(linear, -pose.yaw);
+        let own = rotation(-pose.yaw) * linear;
         let sideways = if is_omni { own.y } else { 0.0 };
         limits.approach(now, Velocity { forward: own.x, sideways, turn }, period)
     }

@@ -1,8 +1,7 @@
 //! Plain path following.
 
-use clearway::{Planner, Pose, SetupError};
+use clearway::{Scene, Pose, SetupError};
 
-use crate::collision_model;
 use crate::command::{Command, State};
 use crate::feedback::FeedbackLaw;
 use crate::input::check_state;
@@ -35,8 +34,8 @@ impl Follower {
     ///
     /// # Errors
     /// As [`Controller::set_path`](crate::Controller::set_path).
-    pub fn set_path(&mut self, planner: &Planner, path: &[Pose]) -> Result<(), SetupError> {
-        self.tracker = Some(PathTracker::new(planner, path, &self.limits)?);
+    pub fn set_path(&mut self, scene: &Scene, path: &[Pose]) -> Result<(), SetupError> {
+        self.tracker = Some(PathTracker::new(scene, path, &self.limits)?);
         Ok(())
     }
 
@@ -46,21 +45,22 @@ impl Follower {
     /// As [`Controller::step`](crate::Controller::step).
     pub fn step(
         &mut self,
-        planner: &Planner,
+        scene: &Scene,
         pose: Pose,
         velocity: Velocity,
     ) -> Result<Command, SetupError> {
         let Self { limits, tuning, tracker } = self;
+        let limits = &limits.on(scene.kinematics());
         check_state(pose, velocity)?;
         let tracker = require_path(tracker.as_mut())?;
-        tracker.update(planner, pose, limits, tuning)?;
+        tracker.update(scene, pose, limits, tuning)?;
         if tracker.ends_by_braking(pose, velocity, limits, tuning) {
             return Ok(Command::settling(limits.brake(velocity, tuning.period)));
         }
         let law = FeedbackLaw {
             limits,
             period: tuning.period,
-            is_omni: collision_model::is_omni(planner),
+            is_omni: scene.kinematics().slides(),
         };
         let velocity = law.next(tracker.leg(), tracker.along, pose, velocity);
         Ok(Command { velocity, state: State::Driving })

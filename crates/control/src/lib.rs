@@ -5,6 +5,8 @@
 //!   command from which the robot cannot stop clear.
 //! - A [`Follower`] only follows the path, as a baseline.
 //!
+//! Each takes the map and the robot from a [`Scene`](clearway::Scene), which a planner is too.
+//!
 //! ```
 //! use clearway::{Map, Planner, Pose, Robot};
 //! use clearway_control::{Controller, Limits, State, Trajectory, Tuning, Velocity};
@@ -38,7 +40,6 @@ mod limits;
 mod mask;
 mod motion;
 mod mppi;
-mod probes;
 mod safety;
 mod tracker;
 mod trajectory;

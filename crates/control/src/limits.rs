@@ -1,6 +1,6 @@
 //! What the robot's drive can do.
 
-use clearway::SetupError;
+use clearway::{Kinematics, SetupError};
 use serde::{Deserialize, Serialize};
 
 use crate::motion::Velocity;
@@ -62,6 +62,11 @@ impl Limits {
         ]
         .into_iter()
         .try_for_each(|(name, value)| SetupError::check_range(name, value, MIN_LIMIT..=MAX_LIMIT))
+    }
+
+    /// The same limits on a drive that may be forbidden to reverse.
+    pub(crate) fn on(&self, kinematics: Kinematics) -> Self {
+        Self { reverse_speed: if kinematics.reverses { self.reverse_speed } else { Some(0.0) }, ..*self }
     }
 
     pub(crate) fn top_reverse_speed(&self) -> f64 {

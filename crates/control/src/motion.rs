@@ -1,7 +1,7 @@
 //! Velocities, and things that move.
 
 use clearway::{Point, Pose, Vector};
-use clearway_map::wrap_angle;
+use clearway_motion::{rotation, wrap_angle};
 use serde::{Deserialize, Serialize};
 
 /// A velocity in the robot's own frame, as in a ROS `Twist`.
@@ -28,7 +28,7 @@ impl Velocity {
     pub fn advance(&self, pose: Pose, seconds: f64) -> Pose {
         let half = 0.5 * self.turn * seconds;
         let chord = if half == 0.0 { seconds } else { seconds * half.sin() / half };
-        let position = pose.position() + rotated(self.linear(), pose.yaw + half) * chord;
+        let position = pose.position() + (rotation(pose.yaw + half) * self.linear()) * chord;
         Pose::at(position, wrap_angle(pose.yaw + 2.0 * half))
     }
 
@@ -50,16 +50,4 @@ pub struct Mover {
     pub velocity: Vector,
     /// Its radius.
     pub radius: f64,
-}
-
-/// `vector` turned anticlockwise by `angle`.
-pub(crate) fn rotated(vector: Vector, angle: f64) -> Vector {
-    let (sin, cos) = angle.sin_cos();
-    Vector::new(cos * vector.x - sin * vector.y, sin * vector.x + cos * vector.y)
-}
-
-/// The pose `fraction` of the way from `a` to `b`, whose yaws are not wrapped.
-pub(crate) fn between(a: Pose, b: Pose, fraction: f64) -> Pose {
-    let blend = |from: f64, to: f64| from + (to - from) * fraction;
-    Pose::new(blend(a.x, b.x), blend(a.y, b.y), blend(a.yaw, b.yaw))
 }

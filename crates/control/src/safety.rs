@@ -1,6 +1,8 @@
 //! The guard on every command: can the robot still stop clear after it?
 
-use clearway::{Planner, Pose};
+use clearway::{Pose, Scene};
+use clearway_collision::Validator;
+use clearway_map::Cells;
 
 use crate::collision_model::{CollisionModel, distance_to_body};
 use crate::limits::Limits;
@@ -25,9 +27,12 @@ const SAGITTA_DIVISOR: f64 = 7.0;
 /// Differences of up to this many metres are rounding.
 const ROUNDING: f64 = 1e-9;
 
+/// The most cells searched for a way out of cells closed to the origin, which bounds the work.
+const MAX_ESCAPE_CELLS: f64 = 64.0;
+
 /// What a command is validated against.
 pub(crate) struct Guard<'a> {
-    pub planner: &'a Planner,
+    pub scene: &'a Scene,
     pub body: &'a CollisionModel,
     pub limits: &'a Limits,
     pub tuning: &'a Tuning,
@@ -63,7 +68,7 @@ impl Guard<'_> {
         let body_speed = command.speed() + command.turn.abs() * self.body.turn_lever();
         let passes = |mover: &Mover| {
             let clearance = |pose, time| {
-                distance_to_body(self.planner.robot(), pose, mover.position + mover.velocity * time)
+                distance_to_body(self.scene.robot(), pose, mover.position + mover.velocity * time)
                     - mover.radius
             };
             let now = clearance(self.pose, 0.0);
@@ -83,16 +88,31 @@ impl Guard<'_> {
     }
 
     fn clears_map(&self, poses: &[Pose], sagitta: f64, body_speed: f64) -> bool {
-        let Self { planner, body, .. } = *self;
-        if body.is_clear(planner, &poses[..1], 0.0) {
-            return body.is_clear(planner, poses, sagitta);
+        let (validator, frame) = (Validator::from(self.scene), self.scene.map().frame());
+        let on_grid = poses.iter().map(|&pose| frame.pose_to_grid(pose));
+        if validator.pose_is_clear(frame.pose_to_grid(self.pose)) {
+            return validator.widened(frame.to_cells(sagitta)).collision_along(on_grid).is_none();
         }
         // A robot that is already slightly too close may move by up to a cell, so long as its
         // penetration depth does not grow.
         let travel = body_speed * self.tuning.period * (poses.len() - 1) as f64;
-        let (settings, now) = (planner.settings(), body.penetration_depth(planner, self.pose));
-        now <= settings.margin + settings.escape_depth + ROUNDING
-            && travel <= planner.map().frame().resolution()
-            && poses[1..].iter().all(|&pose| body.penetration_depth(planner, pose) <= now)
+        let (now, mut later) = (self.penetration(self.pose), poses[1..].iter());
+        now <= self.scene.margin() + self.scene.escape_depth() + ROUNDING
+            && travel <= frame.resolution()
+            && later.all(|&pose| self.penetration(pose) <= now)
+    }
+
+    /// How many metres the robot at `pose` is too close to an obstacle, or its origin is within the
+    /// cells that are closed to it.
+    fn penetration(&self, pose: Pose) -> f64 {
+        let (validator, frame) = (Validator::from(self.scene), self.scene.map().frame());
+        let pose = frame.pose_to_grid(pose);
+        if !frame.covers(pose.position) {
+            return f64::INFINITY;
+        }
+        let deepest = frame.to_cells(self.scene.escape_depth()).0.min(MAX_ESCAPE_CELLS) + 1.0;
+        let closed = validator.world().origin_field();
+        let origin = closed.map_or(Some(0.0), |field| field.obstacles().depth(pose.position, deepest));
+        frame.to_metres(Cells(validator.penetration(pose).0.max(origin.unwrap_or(f64::INFINITY))))
     }
 }

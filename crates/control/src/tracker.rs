@@ -2,14 +2,14 @@
 
 use std::f64::consts::PI;
 
-use clearway::{Planner, Pose, SetupError};
-use clearway_map::geometry::fraction_along;
-use clearway_map::wrap_angle;
+use clearway::{Scene, Pose, SetupError};
+use clearway_motion::{Gear, nearest_on_path};
+use clearway_motion::wrap_angle;
 
-use crate::collision_model;
+use clearway_motion::Interpolation;
 use crate::course::{self, ProfileSegment};
 use crate::limits::{Limits, MIN_LIMIT};
-use crate::motion::{Velocity, between};
+use crate::motion::Velocity;
 use crate::tuning::Tuning;
 
 /// The share of the acceleration, turn rate and lateral acceleration that following the path may
@@ -90,7 +90,7 @@ impl Leg {
         let index = self.index(along);
         let (segment, (start, length)) = (&self.segments[index], self.span(index));
         let fraction = ((along - start) / length).clamp(0.0, 1.0);
-        let pose = between(segment.from, segment.to, fraction);
+        let pose = Interpolation::Linear.between(segment.from, segment.to, fraction);
         Station { pose, segment, remaining: segment.extent * (1.0 - fraction) }
     }
 
@@ -130,22 +130,22 @@ pub(crate) struct PathTracker {
 }
 
 impl PathTracker {
-    pub fn new(planner: &Planner, path: &[Pose], limits: &Limits) -> Result<Self, SetupError> {
+    pub fn new(scene: &Scene, path: &[Pose], limits: &Limits) -> Result<Self, SetupError> {
         let derated = Limits {
             acceleration: (limits.acceleration * FEEDFORWARD_SHARE).max(MIN_LIMIT),
             turn_rate: (limits.turn_rate * FEEDFORWARD_SHARE).max(MIN_LIMIT),
             lateral_acceleration: (limits.lateral_acceleration * FEEDFORWARD_SHARE).max(MIN_LIMIT),
             ..*limits
         };
-        let segments = course::segments(planner, path, &derated, None)?;
-        let (goal, is_disc) = (path[path.len() - 1], collision_model::is_disc(planner));
-        let lever = if is_disc { 0.0 } else { planner.robot().bounding_radius() };
+        let segments = course::segments(scene, path, &derated, None)?;
+        let (goal, is_disc) = (path[path.len() - 1], scene.robot().outline().is_none());
+        let lever = if is_disc { 0.0 } else { scene.robot().bounding_radius() };
         let mut legs: Vec<Leg> = segments
             .split_inclusive(|segment| segment.exit_rate == 0.0)
             .filter(|leg| !(is_disc && leg[0].on_spot))
             .map(|leg| Leg::new(leg, lever))
             .collect();
-        let hold = ProfileSegment::new(goal, goal, false, &derated);
+        let hold = ProfileSegment::new(goal, goal, Gear::Spin, &derated);
         legs.push(Leg::new(&[hold], if is_disc { DISC_LEVER } else { lever }));
         let mut beyond = 0.0;
         for leg in legs.iter_mut().rev() {
@@ -162,12 +162,12 @@ impl PathTracker {
     /// Moves the robot's place on to where it now is.
     pub fn update(
         &mut self,
-        planner: &Planner,
+        scene: &Scene,
         pose: Pose,
         limits: &Limits,
         tuning: &Tuning,
     ) -> Result<(), SetupError> {
-        let (is_disc, last) = (collision_model::is_disc(planner), self.legs.len() - 1);
+        let (is_disc, last) = (scene.robot().outline().is_none(), self.legs.len() - 1);
         let is_off_goal =
             (pose.position() - self.goal.position()).norm() > tuning.position_tolerance;
         if self.current == last && is_off_goal {
@@ -178,12 +178,12 @@ impl PathTracker {
             let yaw = if backs { yaw + PI } else { yaw };
             let turning = [pose, Pose { yaw, ..pose }, Pose { yaw, ..self.goal }, self.goal];
             let path: &[Pose] =
-                if collision_model::is_omni(planner) && limits.top_reverse_speed() > 0.0 {
+                if scene.kinematics().slides() && limits.top_reverse_speed() > 0.0 {
                     &[pose, self.goal]
                 } else {
                     &turning
                 };
-            *self = Self::new(planner, path, limits)?;
+            *self = Self::new(scene, path, limits)?;
         }
         if !self.is_located {
             self.locate(pose);
@@ -204,21 +204,14 @@ impl PathTracker {
 
     /// Finds the earliest place that is about as near as any, since a path may cross itself.
     fn locate(&mut self, pose: Pose) {
-        let places = self.legs.iter().enumerate().flat_map(|(number, leg)| {
-            leg.segments.iter().enumerate().map(move |(index, segment)| {
-                let (offset, step) = (pose.position() - segment.from.position(), segment.step());
-                let fraction = fraction_along(
-                    pose.position(),
-                    segment.from.position(),
-                    segment.from.position() + step,
-                );
-                let (start, length) = leg.span(index);
-                ((offset - step * fraction).norm(), number, start + length * fraction)
-            })
-        });
-        let least = places.clone().map(|place| place.0).fold(f64::INFINITY, f64::min);
-        let (_, leg, along) =
-            { places }.find(|place| place.0 <= least + LOCATE_TOLERANCE).unwrap_or_default();
+        let legs = self.legs.iter().enumerate();
+        let mut places = legs.flat_map(|(leg, at)| (0..at.segments.len()).map(move |index| (leg, index)));
+        let segments = places.clone().map(|(leg, index)| &self.legs[leg].segments[index]);
+        let moves = segments.map(|segment| [segment.from, segment.to]);
+        let nearest = nearest_on_path(moves, pose, 0.0, LOCATE_TOLERANCE).unwrap_or_default();
+        let (leg, index) = places.nth(nearest.index).unwrap_or_default();
+        let (start, length) = self.legs[leg].span(index);
+        let along = start + length * nearest.fraction;
         (self.current, self.along, self.is_located) = (leg, along, true);
     }
 

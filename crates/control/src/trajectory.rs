@@ -1,13 +1,13 @@
 //! Times and speeds along a path.
 
-use clearway::{Planner, Pose, SetupError};
-use clearway_map::wrap_angle;
+use clearway::{Scene, Pose, SetupError};
+use clearway_motion::wrap_angle;
 use serde::{Deserialize, Serialize};
 
+use clearway_motion::Interpolation;
 use crate::course::{self, ProfileSegment};
 use crate::limits::Limits;
 use crate::mask::SpeedMask;
-use crate::motion::between;
 
 /// Waypoints are added within a segment only where that saves this many seconds.
 const WORTH_SAVING: f64 = 0.002;
@@ -38,18 +38,18 @@ pub struct Trajectory {
 }
 
 impl Trajectory {
-    /// Times `path` for the planner's robot.
+    /// Times `path` for the robot of `scene`.
     ///
     /// # Errors
     /// If a limit is out of range, the path is empty or not finite, or the speed allowed somewhere
     /// on it is 0.
     pub fn new(
-        planner: &Planner,
+        scene: &Scene,
         path: &[Pose],
         limits: &Limits,
         mask: Option<&SpeedMask>,
     ) -> Result<Self, SetupError> {
-        let segments = course::segments(planner, path, limits, mask)?;
+        let segments = course::segments(scene, path, limits, mask)?;
         let mut waypoints = vec![Waypoint { pose: path[0], ..Waypoint::default() }];
         let (mut time, mut rate) = (0.0, 0.0);
         for segment in &segments {
@@ -61,7 +61,7 @@ impl Trajectory {
                 let pose = if is_end {
                     segment.to
                 } else {
-                    between(segment.from, segment.to, done / segment.extent)
+                    Interpolation::Linear.between(segment.from, segment.to, done / segment.extent)
                 };
                 let speed = if segment.on_spot { 0.0 } else { rate };
                 waypoints.push(Waypoint {
@@ -102,7 +102,7 @@ impl Trajectory {
         let rate = entry + (exit - entry) * elapsed;
         let turn = wrap_angle(to.pose.yaw - from.pose.yaw);
         let end = Pose { yaw: from.pose.yaw + turn, ..to.pose };
-        let pose = between(from.pose, end, elapsed * (entry + rate) / (entry + exit));
+        let pose = Interpolation::Linear.between(from.pose, end, elapsed * (entry + rate) / (entry + exit));
         Waypoint {
             time,
             pose: Pose { yaw: wrap_angle(pose.yaw), ..pose },

@@ -4,7 +4,7 @@ use clearway::{Drive, Map, Planner, Point, Pose, Robot, Vector, cost};
 use clearway_control::{
     Command, Controller, Limits, Mover, State, Tuning, Velocity, distance_to_body,
 };
-use clearway_map::wrap_angle;
+use clearway_motion::wrap_angle;
 use ndarray::{Array2, s};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -38,13 +38,7 @@ fn robots() -> [Robot; 4] {
 }
 
 fn is_clear(planner: &Planner, from: Pose, to: Pose) -> bool {
-    let Some(outline) = planner.robot().outline() else {
-        return planner.check(&[from, to]).unwrap().is_clear;
-    };
-    let (shape, frame) =
-        (clearway_esdf::Shape::new(outline.scaled(20.0), 1.0), planner.map().frame());
-    clearway_esdf::Body::new(planner.world(), &shape, 0.0)
-        .motion_is_clear(frame.pose_to_grid(from), frame.pose_to_grid(to))
+    planner.check(&[from, to]).unwrap().is_clear
 }
 
 struct Rig {
@@ -112,7 +106,7 @@ fn a_disc_passes_a_tight_door_wherever_the_map_lies() {
     for origin in [Pose::default(), Pose::new(512_345.0, 5_412_345.0, 2.0)] {
         for drive in [Drive::Differential, Drive::Omni] {
             let planner = two_rooms(12, origin, disc().with_drive(drive));
-            let place = |x, y, yaw| planner.map().frame().pose_to_world(Pose::new(x, y, yaw));
+            let place = |x, y, yaw| planner.map().frame().pose_to_world(clearway_map::GridPose::new(x, y, yaw));
             let goal = place(140.0, 20.0, 2.0);
             let plan = planner.plan(place(20.0, 20.0, 3.0), goal).unwrap();
             assert!(Rig::new(&planner, plan.path(), 0).finish(&planner, goal, &mut []) < 15.0);

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 
 use clearway::{Map, Planner, Point, Pose, Robot, Settings, cost};
 use clearway_control::{Limits, SpeedMask, SpeedUnit, Trajectory};
-use clearway_map::wrap_angle;
+use clearway_motion::wrap_angle;
 use ndarray::{Array2, s};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};

@@ -31,7 +31,7 @@ impl BitGrid {
 
     /// The words of one row.
     #[inline]
-    pub(crate) fn row(&self, row: usize) -> &[u64] {
+    pub fn row(&self, row: usize) -> &[u64] {
         &self.words[row * self.stride..][..self.stride]
     }
 
@@ -88,6 +88,6 @@ impl BitGrid {
 
 /// A word with its lowest `count` bits set, or all if `count` is 64 or more.
 #[inline]
-pub(crate) fn low_bits(count: usize) -> u64 {
+pub fn low_bits(count: usize) -> u64 {
     if count >= 64 { u64::MAX } else { (1 << count) - 1 }
 }

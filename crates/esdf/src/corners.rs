@@ -1,6 +1,6 @@
 //! An index of the obstacles' convex corners.
 
-use clearway_map::{Point, Window};
+use clearway_map::{GridPoint, Window};
 use ndarray::Array2;
 
 use crate::Obstacles;
@@ -44,7 +44,7 @@ impl Corners {
 
     /// See [`Field::visit_corners_near`](crate::Field::visit_corners_near).
     #[inline]
-    pub(crate) fn visit_near(&self, hull: &[Point], margin: f64, mut visit: impl FnMut(Point)) {
+    pub(crate) fn visit_near(&self, hull: &[GridPoint], margin: f64, mut visit: impl FnMut(GridPoint)) {
         let side = SIDE as f64;
         let buckets = |low: f64, high: f64, count: usize| {
             ((low - margin) / side) as usize..(((high + margin) / side) as usize + 1).min(count)
@@ -55,7 +55,7 @@ impl Corners {
             let (left, right) = span_between(hull, bottom - margin, bottom + side - 1.0 + margin);
             for col in buckets(left, right.max(0.0), self.buckets.ncols()) {
                 for &[right, up] in &self.buckets[[row, col]] {
-                    visit(Point::new(col as f64 * side + f64::from(right), bottom + f64::from(up)));
+                    visit(GridPoint::new(col as f64 * side + f64::from(right), bottom + f64::from(up)));
                 }
             }
         }
@@ -69,7 +69,7 @@ fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {
 
 /// The least and greatest x of the outline `hull` between two heights.
 #[inline]
-fn span_between(hull: &[Point], bottom: f64, top: f64) -> (f64, f64) {
+fn span_between(hull: &[GridPoint], bottom: f64, top: f64) -> (f64, f64) {
     let edges = hull.iter().zip(hull.iter().skip(1).chain(hull.first()));
     let crossing = edges.filter(|(a, b)| a.y.min(b.y) <= top && a.y.max(b.y) >= bottom);
     extent(crossing.flat_map(|(a, b)| {

@@ -1,6 +1,6 @@
 //! The distance field that planning uses, and the bounds that it proves.
 
-use clearway_map::{Point, Vector, Window};
+use clearway_map::{GridPoint, Vector, Window};
 use ndarray::{Array2, ArrayView2};
 
 use crate::corners::Corners;
@@ -67,17 +67,24 @@ impl Field {
 
     /// The cell corner nearest to `point`, and its squared distance.
     #[inline(always)]
-    pub fn nearest_corner(&self, point: Point) -> (Point, u16) {
+    pub fn nearest_corner(&self, point: GridPoint) -> (GridPoint, u16) {
         let (rows, cols) = self.squared.dim();
         let index = |value: f64, len: usize| ((value + 0.5) as i32).clamp(0, len as i32 - 1);
         let (col, row) = (index(point.x, cols), index(point.y, rows));
-        (Point::new(col.into(), row.into()), self.squared[[row as usize, col as usize]])
+        (GridPoint::new(col.into(), row.into()), self.squared[[row as usize, col as usize]])
+    }
+
+    /// A proved lower bound on the distance, from a single read of the field.
+    #[inline]
+    pub fn lower_bound(&self, point: GridPoint) -> f64 {
+        let (corner, squared) = self.nearest_corner(point);
+        f64::from(squared).sqrt() - (corner - point).abs().sum()
     }
 
     /// A proved lower bound on the squared distance, which can be negative. It holds because the
     /// squared distance less `|point|²` is concave.
     #[inline]
-    pub fn squared_lower_bound(&self, point: Point) -> f64 {
+    pub fn squared_lower_bound(&self, point: GridPoint) -> f64 {
         let (value, _, across) = bilinear(&self.squared, point);
         value - across.x * (1.0 - across.x) - across.y * (1.0 - across.y)
     }
@@ -85,7 +92,7 @@ impl Field {
     /// A proved lower bound on the distance along a segment: the root of the least of
     /// `(1 - t) D²(a) + t D²(b) - t (1 - t) |ab|²`, which the squared distance exceeds.
     #[inline]
-    pub(crate) fn chord_bound(&self, a: Point, b: Point) -> f64 {
+    pub fn chord_bound(&self, a: GridPoint, b: GridPoint) -> f64 {
         let (from, to) = (self.squared_lower_bound(a), self.squared_lower_bound(b));
         let span = (b - a).norm_squared().max(f64::MIN_POSITIVE);
         let t = (0.5 - 0.5 * (to - from) / span).clamp(0.0, 1.0);
@@ -94,7 +101,7 @@ impl Field {
 
     /// A smooth estimate of the distance and its exact gradient, for optimisers. It proves nothing.
     #[inline(always)]
-    pub fn interpolate(&self, point: Point) -> (f64, Vector) {
+    pub fn interpolate(&self, point: GridPoint) -> (f64, Vector) {
         // The offset keeps the gradient finite on an obstacle's edge.
         const OFFSET: f64 = 0.01;
         let (value, slope, _) = bilinear(&self.squared, point);
@@ -105,14 +112,14 @@ impl Field {
     /// Calls `visit` with every convex corner of the obstacles within `margin` of the convex
     /// polygon (or segment, or point) `hull`, and with some that are further.
     #[inline]
-    pub fn visit_corners_near(&self, hull: &[Point], margin: f64, visit: impl FnMut(Point)) {
+    pub fn visit_corners_near(&self, hull: &[GridPoint], margin: f64, visit: impl FnMut(GridPoint)) {
         self.corners.visit_near(hull, margin, visit);
     }
 
     /// Whether evenly spaced probes, all as far from obstacles as the field reaches, cover the
     /// strip. Unlike halving, this has no probe wait for another.
     #[inline]
-    fn is_open_floor(&self, a: Point, b: Point, length: f64, radius: f64) -> bool {
+    fn is_open_floor(&self, a: GridPoint, b: GridPoint, length: f64, radius: f64) -> bool {
         let full = u16::from(self.reach).pow(2);
         if self.nearest_corner(b).1 != full {
             return false;
@@ -128,17 +135,17 @@ impl Field {
 
     /// Covers the strip within `radius` of a segment on the map with discs known to be empty,
     /// probing the middle of what is left, coarse to fine. Where a probe covers too little, `near`
-    /// judges the stretch round it instead, and its `false` ends the walk.
+    /// checks the stretch round it instead, and its `false` ends the walk.
     ///
     /// `near` gets the stretch's middle, the unit vector along it and half its length, which is at
     /// most `half_stretch`. The caps at the segment's ends are not looked at.
     #[inline]
-    pub(crate) fn cover_strip(
+    pub fn cover_strip(
         &self,
-        (a, b): (Point, Point),
+        (a, b): (GridPoint, GridPoint),
         radius: f64,
         half_stretch: f64,
-        mut near: impl FnMut(Point, Vector, f64) -> bool,
+        mut near: impl FnMut(GridPoint, Vector, f64) -> bool,
     ) -> bool {
         let length = (b - a).norm();
         if length == 0.0 {
@@ -186,7 +193,7 @@ impl Field {
 #[inline(always)]
 pub(crate) fn bilinear<T: Copy + Into<f64>>(
     values: &Array2<T>,
-    point: Point,
+    point: GridPoint,
 ) -> (f64, Vector, Vector) {
     let (rows, cols) = values.dim();
     let split = |value: f64, len: usize| {

@@ -3,17 +3,16 @@
 use std::ops::{Range, RangeInclusive};
 
 use clearway_map::{Map, cost};
+use clearway_motion::simd::simd_level;
 use fearless_simd::{dispatch, prelude::*, u8x64};
 use fearless_simd_macros::simd;
 use ndarray::ArrayView2;
 
 use crate::bits::{BitGrid, low_bits};
-use crate::simd_level;
 
 /// The blocked cells of a map, one bit each, inside a blocked ring that stands for all outside it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Obstacles {
-    /// Cell (col, row) is bit (col + 1, row + 1).
     pub(crate) ringed: BitGrid,
     blocking: RangeInclusive<u8>,
 }
@@ -61,6 +60,12 @@ impl Obstacles {
         self.ringed.rows() - 2
     }
 
+    /// The bits, with the ring: cell (col, row) is bit (col + 1, row + 1).
+    #[inline]
+    pub fn ringed(&self) -> &BitGrid {
+        &self.ringed
+    }
+
     /// Whether a cell is blocked, as every cell off the map is.
     #[inline]
     pub fn is_blocked(&self, col: isize, row: isize) -> bool {
@@ -71,7 +76,7 @@ impl Obstacles {
     /// The lowest blocked column of `row` in `first..=last`. Of the cells off the map, only the
     /// ring that touches it is looked at.
     #[inline]
-    pub(crate) fn first_blocked(&self, row: isize, first: isize, last: isize) -> Option<isize> {
+    pub fn first_blocked(&self, row: isize, first: isize, last: isize) -> Option<isize> {
         let (row, first, last) = self.ringed_span(row, first, last)?;
         self.ringed.first_set(row, first, last).map(|col| col as isize - 1)
     }

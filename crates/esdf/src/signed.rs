@@ -2,7 +2,7 @@
 
 mod many;
 
-use clearway_map::{Frame, Map, Point, Pose, Vector};
+use clearway_map::{Frame, GridPoint, Map, Point, Pose, Vector};
 use ndarray::Array2;
 
 use crate::field::bilinear;
@@ -11,7 +11,7 @@ use crate::{Obstacles, uncapped};
 /// The distance to the nearest obstacle, negative inside obstacles and off the map, with no cap.
 ///
 /// It is exact at cell corners and bilinear between them, where it can overstate by 0.15 cell; so
-/// it serves optimisers and controllers, and [`Disc`](crate::Disc) serves proofs.
+/// it serves optimisers and controllers, and the crate `clearway-collision` serves proofs.
 ///
 /// ```
 /// use clearway_map::{Map, Point, Pose};
@@ -54,13 +54,13 @@ impl SignedField {
     }
 
     #[inline]
-    fn distance_in_grid(&self, grid: Point) -> f64 {
+    fn distance_in_grid(&self, grid: GridPoint) -> f64 {
         let value = bilinear(&self.metres, grid).0;
         if self.frame.covers(grid) {
             return value;
         }
-        let size = Point::new(self.frame.cols() as f64, self.frame.rows() as f64);
-        value - (grid - grid.sup(&Point::origin()).inf(&size)).norm() * self.frame.resolution()
+        let size = GridPoint::new(self.frame.cols() as f64, self.frame.rows() as f64);
+        value - (grid - grid.sup(&GridPoint::default()).inf(&size)).norm() * self.frame.resolution()
     }
 
     /// The gradient at a world point along the world's axes, by central differences over one cell.
@@ -75,10 +75,8 @@ impl SignedField {
 
     /// The distance and the gradient at `point`, both given in the frame of a robot at `robot`.
     pub fn in_robot_frame(&self, robot: Pose, point: Point) -> (f64, Vector) {
-        let (sin, cos) = robot.yaw.sin_cos();
-        let (forward, left) = (Vector::new(cos, sin), Vector::new(-sin, cos));
-        let world = robot.position() + forward * point.x + left * point.y;
-        let gradient = self.gradient(world);
-        (self.distance(world), Vector::new(gradient.dot(&forward), gradient.dot(&left)))
+        let placement = robot.isometry();
+        let world = placement * point;
+        (self.distance(world), placement.inverse_transform_vector(&self.gradient(world)))
     }
 }

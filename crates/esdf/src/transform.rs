@@ -5,12 +5,13 @@
 //! than a lower envelope of parabolas, but has no branch a corner.
 
 use clearway_map::Window;
+use clearway_motion::simd::simd_level;
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64, u16x32};
 use fearless_simd_macros::simd;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, ArrayViewMut2, Axis, s};
 
-use crate::{Obstacles, simd_level};
+use crate::{Obstacles};
 
 /// Rows given to a thread at once: few enough that their column distances stay in cache.
 const BAND: usize = 128;

@@ -5,12 +5,13 @@
 
 use std::ops::Range;
 
+use clearway_motion::simd::simd_level;
 use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 use fearless_simd_macros::simd;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, Axis};
 
-use crate::{Obstacles, simd_level};
+use crate::{Obstacles};
 
 const LANES: usize = 16;
 

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use clearway_map::{Frame, Map, Point, Vector, Window, cost};
+use clearway_map::{Cell, Frame, Map, GridPoint, Vector, Window, cost};
+use clearway_motion::simd::simd_level;
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
 use ndarray::{ArrayView2, ArrayViewMut2, s};
 
-use crate::{Field, Obstacles, simd_level};
+use crate::{Field, Obstacles};
 
 /// Reach of the field round the cells that are closed to the origin, which has no size.
 const ORIGIN_REACH: u8 = 32;
@@ -39,7 +40,7 @@ impl World {
             row_contents: vec![0; rows],
             has_costs: false,
         };
-        world.survey(0..rows);
+        world.scan(0..rows);
         world
     }
 
@@ -53,7 +54,17 @@ impl World {
         for field in [&mut self.field].into_iter().chain(&mut self.origin_field) {
             field.refresh(self.map.costs(), cells);
         }
-        self.survey(cells.rows.clone());
+        self.scan(cells.rows.clone());
+    }
+
+    /// See [`Map::forget_zone`].
+    pub fn forget_zone(&mut self, cell: Cell) {
+        self.map.forget_zone(cell);
+    }
+
+    /// Takes the keepout zones of `map`, whose costs are this world's.
+    pub fn take_zones_of(&mut self, map: &Map) {
+        self.map = map.clone();
     }
 
     /// Moves on to `map`, which must be this world's [shifted](Map::shifted) by `shift`; the cells
@@ -63,13 +74,13 @@ impl World {
         for field in [&mut self.field].into_iter().chain(&mut self.origin_field) {
             field.shift(self.map.costs(), shift);
         }
-        self.survey(0..self.frame().rows());
+        self.scan(0..self.frame().rows());
     }
 
-    fn survey(&mut self, rows: Range<usize>) {
+    fn scan(&mut self, rows: Range<usize>) {
         let costs = self.map.costs();
         let contents = &mut self.row_contents;
-        dispatch!(simd_level(), simd => survey_rows(simd, &costs, rows, self.allow_unknown, contents));
+        dispatch!(simd_level(), simd => scan_rows(simd, &costs, rows, self.allow_unknown, contents));
         let all = contents.iter().fold(0, |all, row| all | row);
         self.has_costs = all & HAS_COSTS != 0;
         if all & HAS_INSCRIBED == 0 {
@@ -119,13 +130,13 @@ impl World {
     /// The cost of the cell under `point`, from 0 for open floor to 1 for the highest soft cost
     /// and all above it.
     #[inline]
-    pub fn cost_at(&self, point: Point) -> f64 {
+    pub fn cost_at(&self, point: GridPoint) -> f64 {
         cost_of(&self.map.costs(), point.x as isize, point.y as isize)
     }
 
     /// The mean of [`cost_at`](Self::cost_at) along a segment, sampled at most `step` cells apart.
     #[inline]
-    pub fn mean_cost(&self, a: Point, b: Point, step: f64) -> f64 {
+    pub fn mean_cost(&self, a: GridPoint, b: GridPoint, step: f64) -> f64 {
         const ONE: f64 = (1u64 << 32) as f64;
         let (costs, count) = (self.map.costs(), ((b - a).norm() / step) as i64 + 1);
         let (values, cols) = (costs.as_slice().unwrap_or_default(), costs.ncols() as i64);
@@ -142,7 +153,7 @@ impl World {
 
     /// The cost interpolated between cell centres, and its exact gradient, for optimisers.
     #[inline]
-    pub fn interpolate_cost(&self, point: Point) -> (f64, Vector) {
+    pub fn interpolate_cost(&self, point: GridPoint) -> (f64, Vector) {
         let (x, y) = (point.x - 0.5, point.y - 0.5);
         let (col, row) = (crate::exact::floor(x), crate::exact::floor(y));
         let at = |right, up| cost_of(&self.map.costs(), col + right, row + up);
@@ -158,7 +169,7 @@ fn cost_of(costs: &ArrayView2<'_, u8>, col: isize, row: isize) -> f64 {
 }
 
 #[simd]
-fn survey_rows<S: Simd>(
+fn scan_rows<S: Simd>(
     _: S,
     costs: &ArrayView2<'_, u8>,
     rows: Range<usize>,
@@ -168,9 +179,9 @@ fn survey_rows<S: Simd>(
     for row in rows {
         let mut found = 0;
         for &value in costs.row(row).to_slice().expect("a map's rows are contiguous") {
-            let priced = (value.wrapping_sub(1) < cost::INSCRIBED)
+            let is_soft = (value.wrapping_sub(1) < cost::INSCRIBED)
                 || (allow_unknown && (value == cost::UNKNOWN));
-            found |= (u8::from(priced) * HAS_COSTS)
+            found |= (u8::from(is_soft) * HAS_COSTS)
                 | (u8::from(value == cost::INSCRIBED) * HAS_INSCRIBED);
         }
         contents[row] = found;

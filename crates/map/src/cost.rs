@@ -2,7 +2,7 @@
 
 /// Open floor.
 pub const FREE: u8 = 0;
-/// The highest soft cost: values from 1 to this may be crossed, at a price.
+/// The highest soft cost: values from 1 to this may be crossed, at a cost.
 pub const HIGHEST_SOFT: u8 = 252;
 /// Closed to the robot's origin, though its body may overhang.
 pub const INSCRIBED: u8 = 253;

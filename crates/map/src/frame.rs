@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::{MapError, Point, Pose, Vector, wrap_angle};
+use clearway_motion::{rotation, wrap_angle};
+use nalgebra::UnitComplex;
+
+use crate::{Cells, GridPoint, GridPose, MapError, Point, Pose, Vector};
 
 /// The index of one square of a grid. Rows grow with the grid's y axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,8 +77,7 @@ pub struct Frame {
     rows: usize,
     resolution: f64,
     origin: Pose,
-    cos: f64,
-    sin: f64,
+    rotation: UnitComplex<f64>,
 }
 
 impl Frame {
@@ -99,8 +101,7 @@ impl Frame {
         if !origin.is_finite() || origin.x.abs().max(origin.y.abs()) > 1e8 {
             return Err(MapError::Origin(origin.into()));
         }
-        let (sin, cos) = origin.yaw.sin_cos();
-        Ok(Self { cols, rows, resolution, origin, cos, sin })
+        Ok(Self { cols, rows, resolution, origin, rotation: rotation(origin.yaw) })
     }
 
     /// The width in cells.
@@ -127,41 +128,53 @@ impl Frame {
         self.origin
     }
 
+    /// A length in cells.
+    #[inline]
+    pub fn to_cells(&self, metres: f64) -> Cells {
+        Cells(metres / self.resolution)
+    }
+
+    /// A length in metres.
+    #[inline]
+    pub fn to_metres(&self, length: Cells) -> f64 {
+        length.0 * self.resolution
+    }
+
     /// A world point in grid coordinates.
     #[inline]
-    pub fn to_grid(&self, world: Point) -> Point {
-        let (dx, dy) = (world.x - self.origin.x, world.y - self.origin.y);
-        let scale = self.resolution.recip();
-        Point::new((self.cos * dx + self.sin * dy) * scale, (self.cos * dy - self.sin * dx) * scale)
+    pub fn to_grid(&self, world: Point) -> GridPoint {
+        let offset = self.rotation.inverse_transform_vector(&(world - self.origin.position()));
+        (offset * self.resolution.recip()).into()
     }
 
     /// A grid point in world coordinates.
     #[inline]
-    pub fn to_world(&self, grid: Point) -> Point {
-        self.origin.position() + self.direction_to_world(grid.coords) * self.resolution
+    pub fn to_world(&self, grid: GridPoint) -> Point {
+        self.origin.position() + self.direction_to_world(*grid) * self.resolution
     }
 
     /// A direction along the grid's axes turned to the world's, its length unchanged.
     #[inline]
     pub fn direction_to_world(&self, grid: Vector) -> Vector {
-        Vector::new(self.cos * grid.x - self.sin * grid.y, self.sin * grid.x + self.cos * grid.y)
+        self.rotation * grid
     }
 
     /// A world pose in grid coordinates.
     #[inline]
-    pub fn pose_to_grid(&self, world: Pose) -> Pose {
-        Pose::at(self.to_grid(world.position()), wrap_angle(world.yaw - self.origin.yaw))
+    pub fn pose_to_grid(&self, world: Pose) -> GridPose {
+        let yaw = wrap_angle(world.yaw - self.origin.yaw);
+        GridPose { position: self.to_grid(world.position()), yaw }
     }
 
     /// A grid pose in world coordinates.
     #[inline]
-    pub fn pose_to_world(&self, grid: Pose) -> Pose {
-        Pose::at(self.to_world(grid.position()), wrap_angle(grid.yaw + self.origin.yaw))
+    pub fn pose_to_world(&self, grid: GridPose) -> Pose {
+        Pose::at(self.to_world(grid.position), wrap_angle(grid.yaw + self.origin.yaw))
     }
 
     /// Whether a grid point is on the map, its edge included. NaN is not.
     #[inline]
-    pub fn covers(&self, grid: Point) -> bool {
+    pub fn covers(&self, grid: GridPoint) -> bool {
         (0.0..=self.cols as f64).contains(&grid.x) && (0.0..=self.rows as f64).contains(&grid.y)
     }
 
@@ -175,7 +188,7 @@ impl Frame {
 
     /// The middle of `cell`, in the world.
     pub fn cell_center(&self, cell: Cell) -> Point {
-        self.to_world(Point::new(cell.col as f64 + 0.5, cell.row as f64 + 0.5))
+        self.to_world(GridPoint::new(cell.col as f64 + 0.5, cell.row as f64 + 0.5))
     }
 
     /// The least and the greatest world coordinates that the map reaches.
@@ -183,7 +196,7 @@ impl Frame {
         let (cols, rows) = (self.cols as f64, self.rows as f64);
         let origin = self.origin.position();
         [(cols, 0.0), (0.0, rows), (cols, rows)]
-            .map(|(x, y)| self.to_world(Point::new(x, y)))
+            .map(|(x, y)| self.to_world(GridPoint::new(x, y)))
             .iter()
             .fold((origin, origin), |(low, high), corner| (low.inf(corner), high.sup(corner)))
     }

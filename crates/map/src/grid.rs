@@ -9,6 +9,7 @@ use crate::{Frame, MapError, Pose, cost};
 pub struct Map {
     frame: Frame,
     costs: ArcArray2<u8>,
+    pub(crate) zones: Option<ArcArray2<bool>>,
     movingai: bool,
 }
 
@@ -24,7 +25,7 @@ impl Map {
         } else {
             costs.as_standard_layout().into_owned()
         };
-        Ok(Self { frame, costs: costs.into_shared(), movingai: false })
+        Ok(Self { frame, costs: costs.into_shared(), zones: None, movingai: false })
     }
 
     /// A map from a ROS occupancy grid, indexed `[row, col]` with row 0 at the lowest y.

@@ -2,22 +2,23 @@
 //!
 //! Two coordinate systems appear throughout clearway. *World* coordinates are metres in the map's
 //! frame. *Grid* coordinates count cells from the outer corner of cell (0, 0), so that cell
-//! (`col`, `row`) is the square from (`col`, `row`) to (`col` + 1, `row` + 1). [`Frame`] converts.
+//! (`col`, `row`) is the square from (`col`, `row`) to (`col` + 1, `row` + 1). They have types of
+//! their own ([`GridPoint`], [`GridPose`], [`Cells`]), and only a [`Frame`] converts.
 
+mod cells;
 pub mod cost;
 mod error;
 mod file;
 mod frame;
-pub mod geometry;
 mod grid;
 mod keepout;
-mod pose;
 mod shift;
 pub mod text;
 
+pub use cells::{Cells, GridIsometry, GridPoint, GridPose};
+pub use clearway_motion::{Point, Pose, Vector};
 pub use error::{FileError, MapError};
 pub use file::image_of;
 pub use frame::{Cell, Frame, Window};
 pub use grid::Map;
-pub use pose::{Point, Pose, Vector, wrap_angle};
 pub use shift::shifted;

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, ArrayView2, Slice};
 
-use crate::{Map, MapError, Point, Pose};
+use crate::{GridPoint, Map, MapError, Pose};
 
 /// The grid that lies `shift` columns and rows further on. What comes into view is `fill`.
 pub fn shifted<T: Clone>(grid: ArrayView2<'_, T>, shift: [isize; 2], fill: T) -> Array2<T> {
@@ -25,8 +25,11 @@ impl Map {
     /// If the origin would leave its range.
     pub fn shifted(&self, shift: [isize; 2], fill: u8) -> Result<Self, MapError> {
         let frame = self.frame();
-        let origin =
-            Pose::at(frame.to_world(Point::from(shift.map(|by| by as f64))), frame.origin().yaw);
-        Self::from_costs(shifted(self.costs(), shift, fill), frame.resolution(), origin)
+        let corner = GridPoint::new(shift[0] as f64, shift[1] as f64);
+        let origin = Pose::at(frame.to_world(corner), frame.origin().yaw);
+        let mut map =
+            Self::from_costs(shifted(self.costs(), shift, fill), frame.resolution(), origin)?;
+        map.zones = self.zones().map(|zones| shifted(zones, shift, false).into_shared());
+        Ok(map)
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use clearway_map::Point;
+use clearway_motion::Rule;
 
 /// A robot, a setting or a change of the map that cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -74,6 +75,9 @@ pub enum Obstruction {
         /// Whether it is deeper than was looked.
         at_least: bool,
     },
+    /// Its body, or its margin, overlaps a keepout zone.
+    #[error("is in a keepout zone, or too close to one for the robot and its margin; move it")]
+    Keepout,
     /// Its origin is on a cell that the costmap closes to it.
     #[error("is on a cell of cost 253, which is closed to the robot's origin; move it")]
     Inscribed,
@@ -82,9 +86,26 @@ pub enum Obstruction {
         "is {shortfall:.3} m too close to an obstacle for the robot and its margin; move it, or use a smaller robot or margin"
     )]
     TooClose {
-        /// How much more room it needs.
+        /// Its penetration depth: how much more clearance it needs.
         shortfall: f64,
     },
+}
+
+/// Why no path was found where there may be one.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The search gave up.
+    #[error(
+        "the search gave up in a place too tight for the drive to manoeuvre; move it, allow reversing, or use a smaller margin"
+    )]
+    GaveUp,
+    /// The path that was found could not be proved clear near this point.
+    #[error("the path could not be proved clear at ({:.3}, {:.3}); move an end or change the margin a little", .0.x, .0.y)]
+    NotClear(Point),
+    /// The path that was found breaks a rule of the drive at this point.
+    #[error("the path {} at ({:.3}, {:.3}); move an end a little", .0, .1.x, .1.y)]
+    NotDrivable(Rule, Point),
 }
 
 /// Why a query has no plan.
@@ -130,6 +151,16 @@ pub enum PlanError {
         /// Where that is.
         at: Point,
     },
+    /// There may be a way to a place, but none was found and proved.
+    #[error("no path to {end} ({:.3}, {:.3}) was found, though there may be one: {cause}", at.x, at.y)]
+    NotFound {
+        /// Which place was not reached.
+        end: End,
+        /// Where that is.
+        at: Point,
+        /// What went wrong.
+        cause: Cause,
+    },
     /// The time limit passed before any path was found.
     #[error("no path was found within the time limit of {seconds} s; allow more time")]
     Timeout {
@@ -151,6 +182,7 @@ impl PlanError {
             Self::Blocked { .. } => ("goal_blocked", 206),
             Self::Timeout { .. } => ("timeout", 207),
             Self::NoPath { .. } => ("no_path", 208),
+            Self::NotFound { .. } => ("not_found", 208),
             Self::Cancelled => ("cancelled", 200),
         }
     }

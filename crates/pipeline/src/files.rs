@@ -6,5 +6,5 @@ mod queries;
 mod table;
 
 pub use output::{check_writable, csv_text, is_stream, write_atomically};
-pub use path::{path_csv, read_path, with_headings};
+pub use path::{path_csv, read_path, with_headings, with_headings_to_drive};
 pub use queries::{Benchmark, Queries, QueryRow, queries_csv};

@@ -13,32 +13,31 @@
 //! Units are metres, radians and seconds, in the map's frame.
 
 pub mod batch;
+mod budget;
 mod config;
-mod engine;
 mod error;
 pub mod files;
+mod index;
 mod measure;
 mod plan;
 mod planner;
 mod query;
 mod robot;
-mod round;
-mod run;
+mod scene;
 mod settings;
-mod shaped;
 mod solve;
-mod stops;
 mod update;
 
-pub use clearway_esdf::{BodyField, Outline, SignedField, World};
-pub use clearway_map::{Cell, FileError, Frame, Map, MapError, Point, Pose, Vector, Window, cost};
+pub use clearway_esdf::{BodyField, Outline, SignedField};
+pub use clearway_map::{Cell, Cells, FileError, Frame, GridPoint, GridPose, Map, MapError, Point, Pose, Vector, Window, cost};
+pub use clearway_motion::{Drive, Kinematics, Rule, Stop, StopKind, Violation};
 pub use config::{Config, Nav2Report};
-pub use error::{End, Obstruction, PlanError, SetupError};
+pub use error::{Cause, End, Obstruction, PlanError, SetupError};
 /// The version of `ndarray` whose arrays maps are made from.
 pub use ndarray;
 pub use plan::{Plan, Stages, Status, Verdict, Work};
 pub use planner::{Planner, Preparation};
 pub use query::{Cancel, Query, Target};
-pub use robot::{Drive, Robot};
+pub use robot::Robot;
+pub use scene::Scene;
 pub use settings::{Algorithm, GoalHeading, SettingInfo, Settings};
-pub use stops::{Stop, StopKind};

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clearway_map::{Point, Pose};
 use serde::{Deserialize, Serialize};
 
-use crate::Stop;
+use crate::{Stop, Violation};
 
 /// How far a plan does what was asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,8 +14,8 @@ pub enum Status {
     Ok,
     /// Clear throughout, but it ends [`Plan::goal_offset`] from the goal.
     NearGoal,
-    /// It starts too close to an obstacle. The gap never shrinks during the first
-    /// [`Plan::escape_length`] metres, and the rest is clear.
+    /// It starts too close to an obstacle. The first [`Plan::escape_length`] metres lead out, never
+    /// a millimetre closer to anything than the robot has been, and the rest is clear.
     Escape,
 }
 
@@ -35,13 +35,23 @@ impl Status {
 pub struct Verdict {
     /// Whether the whole motion is proved to keep the margin from every obstacle.
     pub is_clear: bool,
-    /// A proved lower bound on the gap between body and obstacles, within half a cell of the truth
+    /// A proved lower bound on the clearance between body and obstacles, within half a cell of the truth
     /// wherever that is under a metre. It is negative where a disc overlaps an obstacle.
     pub min_clearance: f64,
-    /// Where the robot's origin is when the gap is least.
+    /// Where the robot's origin is when the clearance is least.
     pub tightest: [f64; 2],
     /// The distance that the robot's origin travels.
     pub length: f64,
+    /// The first move that the robot's drive cannot make, if there is one.
+    #[serde(default)]
+    pub violation: Option<Violation>,
+}
+
+impl Verdict {
+    /// Whether the robot's drive can make every move.
+    pub fn is_drivable(&self) -> bool {
+        self.violation.is_none()
+    }
 }
 
 /// The time that each stage of a query took.
@@ -49,9 +59,9 @@ pub struct Verdict {
 pub struct Stages {
     /// Checking the ends, searching and tightening.
     pub search: Duration,
-    /// Optimising, sampling and mending.
+    /// Optimising, sampling and refining.
     pub smooth: Duration,
-    /// Proving the result clear.
+    /// Proving the result clear and drivable.
     pub certify: Duration,
 }
 
@@ -81,6 +91,8 @@ pub struct Plan {
     pub(crate) verdict: Verdict,
     pub(crate) goal_offset: Option<f64>,
     pub(crate) escape_length: Option<f64>,
+    #[serde(default)]
+    pub(crate) leaves_keepout: bool,
     pub(crate) cut_short: bool,
     #[serde(default)]
     pub(crate) stops: Vec<Stop>,
@@ -117,7 +129,7 @@ impl Plan {
         self.verdict.min_clearance
     }
 
-    /// Where the robot's origin is when the gap is least.
+    /// Where the robot's origin is when the clearance is least.
     pub fn tightest(&self) -> Point {
         self.verdict.tightest.into()
     }
@@ -138,7 +150,7 @@ impl Plan {
         self.cut_short
     }
 
-    /// Where a polygon stops to turn on the spot or to reverse, in order. A disc has no stops.
+    /// Where the robot stops to turn on the spot or to reverse, in order.
     pub fn stops(&self) -> &[Stop] {
         &self.stops
     }

@@ -1,17 +1,16 @@
 //! A map and a robot, prepared once for many queries.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ops::Deref;
+use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use clearway_esdf::World;
 use clearway_map::{Map, Pose};
 use clearway_search::Scratch;
 
-use crate::engine::Engine;
-use crate::round::Round;
-use crate::shaped::Shaped;
-use crate::solve::Solver;
-use crate::{Cancel, Plan, PlanError, Query, Robot, Settings, SetupError, Target, Verdict};
+use crate::index::{self, Index};
+use crate::scene::check_path;
+use crate::solve::{Solver, Task};
+use crate::{Cancel, Plan, PlanError, Query, Robot, Scene, Settings, SetupError, Target};
 
 /// How long a planner took to prepare.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,10 +22,11 @@ pub struct Preparation {
 }
 
 /// Plans for one robot on one map. Share it between threads: queries do not affect each other.
+///
+/// It is a [`Scene`] with an index for the search, and serves wherever a scene is asked for.
 pub struct Planner {
-    pub(crate) world: Arc<World>,
-    pub(crate) engine: Box<dyn Engine>,
-    robot: Robot,
+    pub(crate) scene: Scene,
+    pub(crate) index: Box<dyn Index>,
     settings: Settings,
     preparation: Preparation,
     /// Working memory that is not in use, as much as there have been queries at once.
@@ -64,58 +64,20 @@ impl Planner {
     /// # Errors
     /// As [`with_settings`](Self::with_settings).
     pub fn reconfigured(&self, robot: Robot, settings: Settings) -> Result<Self, SetupError> {
-        Self::prepare(self.map(), Some(&self.world), robot, settings)
+        Self::prepare(self.map(), Some(&self.scene), robot, settings)
     }
 
     fn prepare(
         map: &Map,
-        known: Option<&Arc<World>>,
+        known: Option<&Scene>,
         robot: Robot,
         settings: Settings,
     ) -> Result<Self, SetupError> {
         let began = Instant::now();
-        settings.validate()?;
-        if let Some(spacing) = settings.spacing {
-            // Any finer, and a path could fill the memory.
-            SetupError::check_range("spacing", spacing, 0.01 * map.frame().resolution()..=1e6)?;
-        }
-        let cells = |metres: f64| {
-            (robot.bounding_radius() + settings.margin + metres) / map.frame().resolution()
-        };
-        let serves = |world: &&Arc<World>| {
-            world.allows_unknown() == settings.allow_unknown
-                && world.field().reach()
-                    >= (cells(settings.clearance.max(1.0)) + 10.0).min(u8::MAX.into())
-        };
-        let mut preparation = Preparation::default();
-        let world = known.filter(serves).cloned().unwrap_or_else(|| {
-            // Gaps are reported exactly up to a metre, and the rest leaves room for a load.
-            let reach = (cells(settings.clearance.max(1.0) + 0.5) + 12.0).max(60.0);
-            let world = World::new(map, settings.allow_unknown, reach as u8);
-            preparation.field = began.elapsed();
-            Arc::new(world)
-        });
-        let engine: Box<dyn Engine> = match robot.outline() {
-            None => Box::new(Round::new(&world, robot.bounding_radius(), &settings)),
-            Some(outline) => Box::new(Shaped::new(&world, outline, robot.drive(), &settings)),
-        };
-        preparation.total = began.elapsed();
-        Ok(Self { world, engine, robot, settings, preparation, pool: Mutex::default() })
-    }
-
-    /// The map, with every update.
-    pub fn map(&self) -> &Map {
-        self.world.map()
-    }
-
-    /// The map's distance field and costs, which the stages' own crates work on.
-    pub fn world(&self) -> &World {
-        &self.world
-    }
-
-    /// The robot that it plans for.
-    pub fn robot(&self) -> &Robot {
-        &self.robot
+        let (scene, field) = Scene::prepare(map, known, robot, &settings)?;
+        let index = index::new(&scene, &settings);
+        let preparation = Preparation { field, total: began.elapsed() };
+        Ok(Self { scene, index, settings, preparation, pool: Mutex::default() })
     }
 
     /// The settings that it plans with.
@@ -144,12 +106,8 @@ impl Planner {
     ///
     /// # Errors
     /// Says where and why there is no path.
-    #[expect(
-        clippy::redundant_closure_for_method_calls,
-        reason = "the method is not generic over its lifetime"
-    )]
     pub fn solve(&self, query: &Query) -> Result<Plan, PlanError> {
-        self.with_solver(query, |solver| solver.plan())
+        self.run(query, Task::Plan)
     }
 
     /// As [`solve`](Self::solve), for a robot that is following `current`. What is left of that is
@@ -159,8 +117,11 @@ impl Planner {
     /// # Errors
     /// Says where and why there is no path.
     pub fn replan(&self, current: &[Pose], query: &Query) -> Result<Plan, PlanError> {
-        check_finite(current)?;
-        self.with_solver(query, |solver| solver.replan(current))
+        if current.is_empty() {
+            return self.solve(query);
+        }
+        check_path(current)?;
+        self.run(query, Task::Replan(current))
     }
 
     /// Smooths a path from anywhere, keeping its ends and roughly its shape. Stretches that are not
@@ -182,53 +143,33 @@ impl Planner {
         cancel: &Cancel,
     ) -> Result<Plan, PlanError> {
         let targets: Vec<Target> = path.iter().map(|&pose| pose.into()).collect();
-        let (&start, &goal) = targets.first().zip(targets.last()).ok_or_else(empty_path)?;
+        let (&start, &goal) = targets.first().zip(targets.last()).ok_or_else(crate::scene::empty_path)?;
         let query = Query::new(start, goal).cancelled_by(cancel);
-        self.with_solver(&query, |solver| solver.smooth_given(&targets))
+        self.run(&query, Task::Smooth(&targets))
     }
 
-    /// Judges a path from anywhere: is the motion along it clear, by how much, and where is it
-    /// tightest?
-    ///
-    /// # Errors
-    /// If the path is empty or not finite.
-    pub fn check(&self, path: &[Pose]) -> Result<Verdict, PlanError> {
-        check_finite(path)?;
-        if path.is_empty() { Err(empty_path()) } else { Ok(self.verdict(path)) }
-    }
-
-    /// The proof, made on the very numbers that the caller gets.
-    pub(crate) fn verdict(&self, path: &[Pose]) -> Verdict {
-        let frame = self.world.frame();
-        let on_grid: Vec<Pose> = path.iter().map(|&pose| frame.pose_to_grid(pose)).collect();
-        let clearance = self.engine.judge(&self.world, &on_grid);
-        Verdict {
-            is_clear: clearance.is_clear,
-            min_clearance: clearance.gap * frame.resolution() + self.settings.margin,
-            tightest: frame.to_world(clearance.tightest).into(),
-            length: crate::measure::length(path),
-        }
-    }
-
-    pub(crate) fn with_solver<T>(
-        &self,
-        query: &Query,
-        job: impl FnOnce(&mut Solver<'_>) -> T,
-    ) -> T {
+    fn run(&self, query: &Query, task: Task<'_>) -> Result<Plan, PlanError> {
         let pool = || self.pool.lock().unwrap_or_else(PoisonError::into_inner);
         let mut scratch = pool().pop().unwrap_or_default();
-        let result = job(&mut Solver::new(self, query, &mut scratch));
+        let result = Solver::new(&self.scene, &*self.index, &self.settings, query, &mut scratch).solve(task);
         pool().push(scratch);
         result
+    }
+}
+
+impl Deref for Planner {
+    type Target = Scene;
+
+    fn deref(&self) -> &Scene {
+        &self.scene
     }
 }
 
 impl Clone for Planner {
     fn clone(&self) -> Self {
         Self {
-            world: Arc::clone(&self.world),
-            engine: self.engine.boxed_clone(),
-            robot: self.robot.clone(),
+            scene: self.scene.clone(),
+            index: self.index.boxed_clone(),
             settings: self.settings.clone(),
             preparation: self.preparation,
             pool: Mutex::default(),
@@ -239,24 +180,6 @@ impl Clone for Planner {
 impl std::fmt::Debug for Planner {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut fields = f.debug_struct("Planner");
-        fields
-            .field("frame", self.world.frame())
-            .field("robot", &self.robot)
-            .field("settings", &self.settings);
-        fields.finish_non_exhaustive()
+        fields.field("scene", &self.scene).field("settings", &self.settings).finish_non_exhaustive()
     }
-}
-
-fn empty_path() -> PlanError {
-    PlanError::Invalid("the path has no poses; give at least one".into())
-}
-
-fn check_finite(path: &[Pose]) -> Result<(), PlanError> {
-    if let Some(index) = path.iter().position(|pose| !pose.is_finite()) {
-        return Err(PlanError::Invalid(format!(
-            "pose {} of the path is not finite; give numbers",
-            index + 1
-        )));
-    }
-    Ok(())
 }

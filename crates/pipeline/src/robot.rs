@@ -2,28 +2,13 @@
 
 use clearway_esdf::Outline;
 use clearway_map::Point;
+use clearway_motion::Drive;
 use serde::{Deserialize, Serialize};
 
 use crate::SetupError;
 
 /// How far in metres a robot may reach from its origin.
 const LARGEST: f64 = 1000.0;
-
-/// How a robot may move.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Drive {
-    /// Along its heading, forwards or backwards, and turning on the spot.
-    #[default]
-    Differential,
-    /// In any direction, whichever way it faces.
-    Omni,
-}
-
-impl Drive {
-    /// Every one, with the name that users write.
-    pub const ALL: [(Self, &str); 2] = [(Self::Differential, "differential"), (Self::Omni, "omni")];
-}
 
 /// The shape that must stay clear of obstacles, and its drive.
 ///
@@ -74,7 +59,7 @@ impl Robot {
         Ok(Self { radius, outline: Some(outline), drive: Drive::default() })
     }
 
-    /// The same shape on another drive. A disc's planned path does not depend on its drive.
+    /// The same shape on another drive.
     pub fn with_drive(self, drive: Drive) -> Self {
         Self { drive, ..self }
     }

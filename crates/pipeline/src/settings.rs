@@ -1,12 +1,9 @@
 //! Every setting, declared once for the library, the settings file, the flags and Python.
 
+use clearway_map::{Cells, Frame};
 use serde::{Deserialize, Serialize};
 
 use crate::SetupError;
-use crate::engine::Source;
-
-/// How many times as firmly the smoother keeps to a given path as to a searched one.
-const GIVEN_FIDELITY: f64 = 100.0;
 
 /// Which search finds the route.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,7 +113,7 @@ macro_rules! settings {
 settings! {
     /// Hard limit in metres: the body never comes closer to an obstacle.
     margin: f64 = 0.0, from 0.0 to 1000.0;
-    /// The gap in metres to keep beyond the margin where there is room. 0 asks for the shortest path.
+    /// The clearance in metres to keep beyond the margin where the passage allows it. 0 asks for the shortest path.
     clearance: f64 = 0.5, from 0.0 to 1000.0;
     /// The search: tiled (Lazy Theta* over tiles), or on cells astar, astar-shortcut, theta or lazy-theta.
     planner: Algorithm = Algorithm::Tiled;
@@ -130,7 +127,7 @@ settings! {
     goal_tolerance: f64 = 0.0, from 0.0 to 1e6;
     /// How a goal's yaw is met: exact, either (way round) or free.
     goal_heading: GoalHeading = GoalHeading::Exact;
-    /// Let a polygon with differential drive go backwards where it must, or where that saves much.
+    /// Let the robot go backwards where it must, or where that saves much. A disc on a differential drive never needs to.
     reverse: bool = true;
     /// How deep in metres the robot may overlap an obstacle at the start and still be led out.
     escape_depth: f64 = 0.05, from 0.0 to 10.0;
@@ -173,24 +170,23 @@ impl Settings {
         self.check_ranges()
     }
 
-    pub(crate) fn search_weights(&self, resolution: f64) -> clearway_search::Weights {
+    pub(crate) fn search_weights(&self, frame: &Frame) -> clearway_search::Weights {
         clearway_search::Weights {
             length: self.length_weight,
             risk: self.risk_weight,
-            clearance: self.clearance / resolution,
+            clearance: frame.to_cells(self.clearance),
             cost: self.cost_weight,
         }
     }
 
     /// What the distance still to go weighs, relative to length.
-    pub(crate) fn greed(&self) -> f64 {
+    pub(crate) fn relative_heuristic_weight(&self) -> f64 {
         self.heuristic_weight.map_or(1.0, |weight| weight / self.length_weight)
     }
 
-    pub(crate) fn smoothing_weights(&self, source: Source) -> clearway_smooth::Weights {
+    pub(crate) fn smoothing_weights(&self) -> clearway_smooth::Weights {
         clearway_smooth::Weights {
-            fidelity: self.fidelity_weight
-                * if source == Source::Given { GIVEN_FIDELITY } else { 1.0 },
+            fidelity: self.fidelity_weight,
             obstacle: self.obstacle_weight,
             curvature: self.curvature_weight,
             cost: self.cost_weight / self.length_weight,
@@ -198,7 +194,7 @@ impl Settings {
     }
 
     /// The spacing in cells: a hair under what was asked, for rounding.
-    pub(crate) fn spacing_in_cells(&self, resolution: f64) -> f64 {
-        self.spacing.map_or(1.0, |metres| metres / resolution) * (1.0 - 1e-6)
+    pub(crate) fn spacing_in_cells(&self, frame: &Frame) -> Cells {
+        frame.to_cells(self.spacing.unwrap_or(frame.resolution()) * (1.0 - 1e-6))
     }
 }

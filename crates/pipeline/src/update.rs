@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use clearway_esdf::World;
 use clearway_map::{Cell, Map, Point, Window, cost};
 use clearway_search::Tiles;
 use ndarray::{ArrayView2, ArrayViewMut2, s};
 
-use crate::{Planner, SetupError};
+use crate::{Planner, Scene, SetupError};
 
 /// Scattered changes are gathered into squares of this many cells, each redone at once.
 const CLUSTER: usize = 256;
@@ -28,6 +29,7 @@ impl Planner {
         };
         self.check_cell(Cell { col: cells.cols.end - 1, row: cells.rows.end - 1 })?;
         self.edit(&cells, |mut costs| costs.assign(&patch));
+        self.scene.forget_zones(cells.cells());
         Ok(())
     }
 
@@ -41,6 +43,7 @@ impl Planner {
             self.check_cell(cell)?;
             latest.insert(((cell.row / CLUSTER, cell.col / CLUSTER), [cell.row, cell.col]), value);
         }
+        self.scene.forget_zones(changes.iter().map(|change| change.0));
         let real: Vec<_> = latest
             .into_iter()
             .filter(|((_, index), value)| self.map().costs()[*index] != *value)
@@ -74,19 +77,8 @@ impl Planner {
     /// # Errors
     /// If the settings do not suit the new map. Nothing is changed then.
     pub fn set_map(&mut self, map: &Map) -> Result<(), SetupError> {
-        let changed = (map.frame() == self.map().frame()).then(|| differences(self.map(), map));
-        // An edit also redoes all within the field's reach of it.
-        let rim = 2 * self.world.field().reach() as usize;
-        let work = |cells: &Window| (cells.cols.len() + rim) * (cells.rows.len() + rim);
-        let is_little =
-            |all: &Vec<Window>| 2 * all.iter().map(work).sum::<usize>() < map.costs().len();
-        let Some(changed) = changed.filter(is_little) else {
+        if !self.scene.edit_to(map, |world, cells| self.index.refresh(world, cells)) {
             *self = Self::with_settings(map, self.robot().clone(), self.settings().clone())?;
-            return Ok(());
-        };
-        for cells in changed {
-            let part = s![cells.rows.clone(), cells.cols.clone()];
-            self.edit(&cells, |mut costs| costs.assign(&map.costs().slice(part)));
         }
         Ok(())
     }
@@ -119,8 +111,8 @@ impl Planner {
         for cell in Window::rims(shift, 0, cols, rows).iter().flat_map(Window::cells) {
             costs[[cell.row, cell.col]] = fill(moved.cell_center(cell));
         }
-        Arc::make_mut(&mut self.world).shift(map, shift);
-        self.engine.shift(&self.world, shift);
+        Arc::make_mut(&mut self.scene.world).shift(map, shift);
+        self.index.shift(&self.scene.world, shift);
         Ok(())
     }
 
@@ -136,8 +128,45 @@ impl Planner {
 
     fn edit(&mut self, cells: &Window, change: impl FnOnce(ArrayViewMut2<'_, u8>)) {
         // Planners that share the field keep the map as it was.
-        Arc::make_mut(&mut self.world).edit(cells, change);
-        self.engine.refresh(&self.world, cells);
+        Arc::make_mut(&mut self.scene.world).edit(cells, change);
+        self.index.refresh(&self.scene.world, cells);
+    }
+}
+
+impl Scene {
+    /// As [`Planner::set_map`].
+    pub fn set_map(&mut self, map: &Map) {
+        if !self.edit_to(map, |_, _| {}) {
+            *self = self.on(map);
+        }
+    }
+
+    /// Edits the world until it is `map`'s, and tells `edited` of each part. False if so much differs
+    /// that preparing afresh is quicker; nothing is changed then.
+    fn edit_to(&mut self, map: &Map, mut edited: impl FnMut(&World, &Window)) -> bool {
+        let changed = (map.frame() == self.map().frame()).then(|| differences(self.map(), map));
+        // An edit also redoes all within the field's reach of it.
+        let rim = 2 * self.world.field().reach() as usize;
+        let work = |cells: &Window| (cells.cols.len() + rim) * (cells.rows.len() + rim);
+        let is_little = |all: &Vec<Window>| 2 * all.iter().map(work).sum::<usize>() < map.costs().len();
+        let Some(changed) = changed.filter(is_little) else { return false };
+        for cells in changed {
+            let (world, part) = (Arc::make_mut(&mut self.world), s![cells.rows.clone(), cells.cols.clone()]);
+            world.edit(&cells, |mut costs| costs.assign(&map.costs().slice(part)));
+            edited(world, &cells);
+        }
+        if map.zones() != self.map().zones() {
+            Arc::make_mut(&mut self.world).take_zones_of(map);
+        }
+        true
+    }
+
+    /// Notes that `cells` have been written, so that an obstacle seen in a keepout zone is a real one.
+    fn forget_zones(&mut self, cells: impl Iterator<Item = Cell>) {
+        if self.map().zones().is_some() {
+            let world = Arc::make_mut(&mut self.world);
+            cells.for_each(|cell| world.forget_zone(cell));
+        }
     }
 }
 

@@ -13,7 +13,7 @@ fn assert_as_fresh(changed: &Planner, random: &mut Random) -> usize {
     let fresh =
         Planner::with_settings(changed.map(), changed.robot().clone(), changed.settings().clone())
             .unwrap();
-    assert!(changed.world() == fresh.world());
+    assert!(world(changed) == world(&fresh));
     let solved = (0..12).filter(|_| {
         let [start, goal] = [(); 2].map(|()| random_point(random, fresh.map()));
         let [ours, theirs] = [changed, &fresh]
@@ -102,7 +102,7 @@ fn a_new_robot_shares_the_field() {
         scene(10.0, 6.0, |x, y| (5.0..5.1).contains(&x) && !(1.0..1.7).contains(&y) && y < 4.5);
     let empty = planner(&map, 0.22, |s| s.clearance = 0.0);
     let loaded = empty.with_robot(Robot::disc(0.6).unwrap()).unwrap();
-    assert!(std::ptr::eq(empty.world(), loaded.world()));
+    assert!(std::ptr::eq(world(&empty), world(&loaded)));
     let doors = [&empty, &loaded]
         .map(|planner| crossing(&planner.plan((1.0, 1.3), (9.0, 1.3)).unwrap(), 5.0));
     assert!(doors[0] < 1.7 && doors[1] > 4.5);

@@ -22,7 +22,7 @@ fn no_segment_clips_a_cell_that_bresenham_misses() {
         let planner =
             planner(&map, 0.0, |s| (s.planner, s.smooth, s.clearance) = (algorithm, smooth, 0.0));
         let plan = planner.plan((0.025, 0.025), (0.525, 0.175)).unwrap();
-        assert!(samples(plan.path(), 1e-5).all(|point| gap_at(&map, point, 0.01) > 0.0));
+        assert!(samples(plan.path(), 1e-5).all(|point| distance_at(&map, point, 0.01) > 0.0));
     }
 }
 
@@ -231,7 +231,7 @@ fn a_start_slightly_too_close_escapes() {
         for point in samples(plan.path(), 0.002) {
             along += (point - last).norm();
             let floor = if along <= plan.escape_length().unwrap() { gap } else { radius + margin };
-            (last, gap) = (point, gap_at(&map, point, 0.7));
+            (last, gap) = (point, distance_at(&map, point, 0.7));
             assert!(gap >= floor - 1e-9);
         }
     }
@@ -281,7 +281,7 @@ fn no_part_of_the_body_enters_a_keepout_zone() {
         );
     let map = scene(10.0, 6.0, |_, _| false).with_keepout(&mask);
     let plan = planner(&map, 0.3, |s| s.clearance = 0.0).plan((1.0, 3.0), (9.0, 3.0)).unwrap();
-    assert!(samples(plan.path(), 0.005).all(|point| gap_at(&mask, point, 0.5) >= 0.3 - 1e-9));
+    assert!(samples(plan.path(), 0.005).all(|point| distance_at(&mask, point, 0.5) >= 0.3 - 1e-9));
 }
 
 #[test]

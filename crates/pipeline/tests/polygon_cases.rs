@@ -5,30 +5,14 @@ mod scenes;
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use clearway::{
-    Cancel, Cell, Drive, GoalHeading, Map, Plan, PlanError, Planner, Point, Pose, Query, Robot,
+    Cancel, Cell, Drive, GoalHeading, Map, Plan, PlanError, Planner, Pose, Query, Robot,
     Settings, Status, StopKind, cost,
 };
-use clearway_map::wrap_angle;
-use geo::{Distance, Euclidean};
+use clearway_motion::wrap_angle;
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
-use scenes::{CELL, clutter, crossing, painted, random_point, scene};
-
-const FORKLIFT: &[[f64; 2]] = &[[0.9, 0.3], [0.9, -0.3], [-0.3, -0.3], [-0.3, 0.3]];
-const CART: &[[f64; 2]] = &[[0.5, 0.2], [0.5, -0.2], [-0.5, -0.2], [-0.5, 0.2]];
-const ELL: &[[f64; 2]] =
-    &[[-0.2, -0.2], [0.4, -0.2], [0.4, 0.0], [0.0, 0.0], [0.0, 0.3], [-0.2, 0.3]];
-/// Its origin is between its arms, outside it.
-const FORK: &[[f64; 2]] = &[
-    [-0.25, -0.25],
-    [0.3, -0.25],
-    [0.3, -0.15],
-    [-0.1, -0.15],
-    [-0.1, 0.15],
-    [0.3, 0.15],
-    [0.3, 0.25],
-    [-0.25, 0.25],
-];
+use scenes::motion::{CART, ELL, FORK, FORKLIFT, assert_escapes_by_the_rule, clearance_at};
+use scenes::{CELL, clutter, crossing, painted, random_point, scene, within, world};
 
 fn planner(map: &Map, corners: &[[f64; 2]], change: impl FnOnce(&mut Settings)) -> Planner {
     let mut settings = Settings::default();
@@ -38,34 +22,6 @@ fn planner(map: &Map, corners: &[[f64; 2]], change: impl FnOnce(&mut Settings)) 
 
 fn omni(planner: &Planner) -> Planner {
     planner.with_robot(planner.robot().clone().with_drive(Drive::Omni)).unwrap()
-}
-
-/// The distance from the outline at `pose` to the obstacles, up to `limit`, by another library.
-fn gap_at(planner: &Planner, pose: Pose, limit: f64) -> f64 {
-    let ((sin, cos), costs) = (pose.yaw.sin_cos(), planner.map().costs());
-    let place = |p: &Point| (pose.x + cos * p.x - sin * p.y, pose.y + sin * p.x + cos * p.y);
-    let body = geo::Polygon::new(
-        planner.robot().outline().unwrap().corners().iter().map(place).collect(),
-        vec![],
-    );
-    let bounds = geo::BoundingRect::bounding_rect(&body).unwrap();
-    let span = |low: f64, high: f64| {
-        ((low - limit) / CELL).floor() as i32..=((high + limit) / CELL) as i32
-    };
-    let mut least = limit;
-    for row in span(bounds.min().y, bounds.max().y) {
-        let is_blocked = |&col: &i32| {
-            costs.get([row as usize, col as usize]).is_none_or(|&value| value >= cost::LETHAL)
-        };
-        let cols: Vec<i32> = span(bounds.min().x, bounds.max().x).filter(is_blocked).collect();
-        for run in cols.chunk_by(|a, b| a + 1 == *b) {
-            let [left, right, bottom, top] =
-                [run[0], run[run.len() - 1] + 1, row, row + 1].map(|at| f64::from(at) * CELL);
-            least =
-                least.min(Euclidean.distance(&body, &geo::Rect::new((left, bottom), (right, top))));
-        }
-    }
-    least
 }
 
 /// Asserts that the plan is clear, drivable and finely spaced, and returns its least gap up to 0.15 m.
@@ -88,7 +44,7 @@ fn assert_sound(planner: &Planner, plan: &Plan) -> f64 {
         }
         let count = ((chord.norm() + turn.abs()) / (0.6 * CELL)) as u32 + 1;
         for share in (0..=count).map(|step| f64::from(step) / f64::from(count)) {
-            least = gap_at(
+            least = clearance_at(
                 planner,
                 Pose::at(a.position() + chord * share, a.yaw + turn * share),
                 least,
@@ -97,7 +53,7 @@ fn assert_sound(planner: &Planner, plan: &Plan) -> f64 {
     }
     assert!(
         plan.status() == Status::Escape || (least > 0.0 && least >= settings.margin - 1e-7),
-        "the gap falls to {least}"
+        "the distance falls to {least}"
     );
     assert!(
         plan.min_clearance() >= least - 0.8 * CELL
@@ -114,10 +70,6 @@ fn planned(planner: &Planner, start: [f64; 3], goal: [f64; 3]) -> Plan {
     );
     assert_sound(planner, &plan);
     plan
-}
-
-fn within(x: f64, y: f64, [left, bottom, right, top]: [f64; 4]) -> bool {
-    (left..right).contains(&x) && (bottom..top).contains(&y)
 }
 
 /// Two rooms, and a door of `width` between them round y = 2.
@@ -238,7 +190,7 @@ fn a_load_changes_the_plan_but_not_the_worlds_field() {
     let empty = planner(&door(0.6), CART, |_| {});
     planned(&empty, [1.5, 2.0, 0.0], [6.5, 2.0, 0.0]);
     let loaded = empty.with_robot(Robot::polygon(FORKLIFT).unwrap()).unwrap();
-    assert!(std::ptr::eq(empty.world(), loaded.world()));
+    assert!(std::ptr::eq(world(&empty), world(&loaded)));
     assert_eq!(loaded.plan((1.5, 2.0), (6.5, 2.0)).unwrap_err().status(), "no_path");
 }
 
@@ -301,9 +253,7 @@ fn a_start_slightly_too_close_is_led_out() {
             let plan = planner.plan(Pose::from(start), Pose::new(2.0, 3.0, 0.0)).unwrap();
             assert_eq!((plan.status(), plan.path()[0]), (Status::Escape, start.into()));
             assert_sound(planner, &plan);
-            let gaps: Vec<f64> =
-                plan.path().iter().map(|&pose| gap_at(planner, pose, 0.05)).collect();
-            assert!(gaps.windows(2).all(|pair| pair[1] >= pair[0] - 1e-6), "from {start:?}");
+            assert_escapes_by_the_rule(planner, &plan);
         }
         assert_eq!(
             planner.plan(Pose::new(6.0, 1.2, 0.0), (2.0, 3.0)).unwrap_err().status(),

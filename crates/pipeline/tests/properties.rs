@@ -22,7 +22,7 @@ fn reachable(map: &Map, start: Point, radius: f64) -> Vec<Point> {
     let mut found = Vec::new();
     while let Some([row, col]) = waiting.pop_front() {
         let point = Point::new(col as f64 * step, row as f64 * step);
-        if !std::mem::replace(&mut seen[[row, col]], true) && gap_at(map, point, needed) >= needed {
+        if !std::mem::replace(&mut seen[[row, col]], true) && distance_at(map, point, needed) >= needed {
             found.push(point);
             waiting.extend([[row + 1, col], [row - 1, col], [row, col + 1], [row, col - 1]]);
         }
@@ -86,7 +86,7 @@ fn a_distant_turned_origin_gives_the_same_path() {
         Map::from_costs(map.costs().to_owned(), CELL, Pose::new(500_000.0, 9_000_000.0, 2.0))
             .unwrap();
     let [here, there] = [&map, &moved].map(|map| {
-        let [start, goal] = [20.3, 180.3].map(|col| map.frame().to_world(Point::new(col, 20.3)));
+        let [start, goal] = [20.3, 180.3].map(|col| map.frame().to_world(clearway_map::GridPoint::new(col, 20.3)));
         let plan = planner(map, 0.22, |s| s.clearance = 0.0).plan(start, goal).unwrap();
         assert_clear(map, &plan, 0.22);
         plan.length()
@@ -138,7 +138,7 @@ fn arbitrary_numbers_never_panic_and_never_give_a_path_that_is_not_clear() {
                 let needed = planner.robot().bounding_radius() + planner.settings().margin;
                 assert!(
                     samples(plan.path(), 0.01)
-                        .all(|point| gap_at(&map, point, needed) >= needed - 1e-8),
+                        .all(|point| distance_at(&map, point, needed) >= needed - 1e-8),
                     "seed {seed}"
                 );
                 planned += 1;

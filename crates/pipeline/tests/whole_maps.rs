@@ -1,7 +1,10 @@
 //! A costmap that arrives whole.
 
+mod scenes;
+
 use clearway::{Map, Planner, Pose, Robot, cost};
 use ndarray::{Array2, s};
+use scenes::world;
 
 #[test]
 fn a_planner_given_a_new_map_equals_a_fresh_one() {
@@ -22,7 +25,7 @@ fn a_planner_given_a_new_map_equals_a_fresh_one() {
         planner.set_map(&map).unwrap();
         let path =
             |planner: &Planner| planner.plan((2.0, 2.0), (30.0, 30.0)).unwrap().path().to_vec();
-        assert!(planner.world() == fresh(&map).world());
+        assert!(world(&planner) == world(&fresh(&map)));
         assert_eq!(path(&planner), path(&fresh(&map)));
     }
 }

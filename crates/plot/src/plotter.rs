@@ -1,7 +1,7 @@
 //! The pictures of a plan and of a checked path.
 
 use clearway::{Map, Plan, Point, Pose, Robot, Target, Verdict};
-use clearway_map::wrap_angle;
+use clearway_motion::wrap_angle;
 
 use crate::canvas::Canvas;
 use crate::color::{self, Color};

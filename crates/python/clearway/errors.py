@@ -56,6 +56,12 @@ class NoPathError(PlanError):
     status = "no_path"
 
 
+class NotFoundError(NoPathError):
+    """There may be a way to the goal, but the search gave up or the proof failed."""
+
+    status = "not_found"
+
+
 class TimeLimitError(PlanError):
     """The time limit passed before any path was found."""
 
@@ -68,7 +74,7 @@ class CancelledError(PlanError):
     status = "cancelled"
 
 
-_BY_STATUS = {kind.status: kind for kind in PlanError.__subclasses__()}
+_BY_STATUS = {kind.status: kind for kind in (*PlanError.__subclasses__(), NotFoundError)}
 
 
 def _plan_error(status: str, nav2_code: int, message: str) -> PlanError:

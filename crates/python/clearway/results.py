@@ -19,6 +19,8 @@ class Verdict:
     """Where the robot's origin is when the clearance is least."""
     length: float
     """The distance that the robot's origin travels."""
+    is_drivable: bool = True
+    """Whether the robot's drive can make every move."""
 
     def __bool__(self) -> bool:
         return self.is_clear

@@ -1,6 +1,6 @@
 //! Arguments that hold a path: a `clearway.Plan`, an array or a list.
 
-use clearway::{Pose, Target};
+use clearway::{Pose, Scene, Target};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
 
@@ -29,4 +29,9 @@ pub fn targets(name: &str, value: &Any<'_>) -> Result<Vec<Target>> {
 /// As [`targets`], facing along the path where there is no yaw.
 pub fn poses(value: &Any<'_>) -> Result<Vec<Pose>> {
     Ok(clearway::files::with_headings(&targets("path", value)?))
+}
+
+/// As [`poses`], for a path that the robot of `scene` is to drive.
+pub fn poses_to_drive(scene: &Scene, value: &Any<'_>) -> Result<Vec<Pose>> {
+    Ok(clearway::files::with_headings_to_drive(scene.robot(), &targets("path", value)?))
 }

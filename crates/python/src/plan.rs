@@ -86,7 +86,7 @@ impl Plan {
         self.plan.is_kept()
     }
 
-    /// Where a polygon must be at rest: dicts of the pose's "index" and a "kind", "turn" or "reverse".
+    /// Where the robot must be at rest: dicts of the pose's "index" and a "kind", "turn" or "reverse".
     #[getter]
     fn stops<'py>(&self, py: Python<'py>) -> Result<Any<'py>> {
         convert::plain(py, &self.plan.stops())

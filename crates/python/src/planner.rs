@@ -104,8 +104,8 @@ impl Planner {
         via: Option<&Any<'_>>,
         cancel: Option<&Cancel>,
     ) -> Result<Plan> {
-        let (py, current, query) = (this.py(), path::poses(current)?, query(start, goal, via)?);
-        let planner = this.get().current(py);
+        let (py, planner) = (this.py(), this.get().current(this.py()));
+        let (current, query) = (path::poses_to_drive(&planner, current)?, query(start, goal, via)?);
         let plan =
             interruptible(py, cancel, |stop| planner.replan(&current, &query.cancelled_by(stop)));
         Ok(Self::made(this, plan??))
@@ -163,9 +163,9 @@ impl Planner {
     /// Validate a path from anywhere: is it clear, by how much, and where is it tightest?
     fn check<'py>(&self, py: Python<'py>, path: &Any<'py>) -> Result<Any<'py>> {
         let (planner, path) = (self.current(py), path::poses(path)?);
-        let clearway::Verdict { is_clear, min_clearance, tightest: [x, y], length } =
-            py.detach(|| planner.check(&path))?;
-        let fields = (is_clear, min_clearance, (x, y), length);
+        let verdict = py.detach(|| planner.check(&path))?;
+        let clearway::Verdict { is_clear, min_clearance, tightest: [x, y], length, .. } = verdict;
+        let fields = (is_clear, min_clearance, (x, y), length, verdict.is_drivable());
         Ok(call(py, "clearway.results", "Verdict", fields)?)
     }
 

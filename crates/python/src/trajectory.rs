@@ -67,8 +67,8 @@ impl Trajectory {
     ) -> Result<Self> {
         let given: Limits = take_numbers(limits)?;
         refuse_others(limits, &field_names::<Limits>())?;
-        let (planner, path, mask) =
-            (planner.current(py), path::poses(path)?, speed_mask.map(|it| &it.0));
+        let (planner, mask) = (planner.current(py), speed_mask.map(|it| &it.0));
+        let path = path::poses_to_drive(&planner, path)?;
         Ok(Self(py.detach(|| clearway_control::Trajectory::new(&planner, &path, &given, mask))?))
     }
 

@@ -51,7 +51,7 @@ pub enum ParentRule {
     Eager,
     /// Lazy Theta* (Nash et al., 2010): assume that it is in sight, and look on expansion.
     Lazy,
-    /// As `Lazy`, but a node that turns out dearer waits for its turn again. On a coarse graph the
+    /// As `Lazy`, but a node that turns out costlier waits for its turn again. On a coarse graph the
     /// difference is too large to overlook.
     LazyRequeued,
 }
@@ -59,8 +59,10 @@ pub enum ParentRule {
 /// Why a search found nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
-    /// The goal cannot be reached.
+    /// There is no passage to the goal, to the search's resolution.
     NoPath,
+    /// There may be one, but the search gave up.
+    NotFound,
     /// The caller asked it to stop.
     Stopped,
 }
@@ -141,7 +143,7 @@ pub struct Scratch {
     confirmed: Vec<Confirmed>,
     generation: u32,
     heap: BinaryHeap<Entry>,
-    /// Nodes no dearer than the one being expanded. They skip the heap, and ties go to the deepest.
+    /// Nodes no costlier than the one being expanded. They skip the heap, and ties go to the deepest.
     ready: Vec<Entry>,
     edges: Vec<(NodeId, f64)>,
     /// The nodes that the last search expanded, if it was asked to record them.
@@ -258,7 +260,7 @@ impl Scratch {
             sure.checked = parent;
             let cost =
                 graph.sight(parent, node).map(|cost| self.labels[parent as usize].cost + cost);
-            if let Some(cost) = cost.filter(|&cost| is_no_dearer(cost, sure.cost)) {
+            if let Some(cost) = cost.filter(|&cost| is_no_costlier(cost, sure.cost)) {
                 (sure.cost, sure.parent) = (cost, parent);
             }
             let label = &mut self.labels[node as usize];
@@ -284,7 +286,7 @@ impl Scratch {
             let (next, edge_cost) = edges[index];
             let label = self.labels.get(next as usize).copied().unwrap_or_else(Label::zeroed);
             let may_gain =
-                (rule != ParentRule::Neighbour) | !is_no_dearer(label.cost, via_cost + edge_cost);
+                (rule != ParentRule::Neighbour) | !is_no_costlier(label.cost, via_cost + edge_cost);
             edges[kept] = (next, edge_cost);
             kept += usize::from(
                 (label.stamp < self.generation) | ((label.stamp == self.generation) & may_gain),
@@ -316,12 +318,12 @@ impl Scratch {
                 self.work.sight_checks += 1;
                 let base = self.labels[grandparent as usize].cost;
                 if let Some(straight) = graph.sight(grandparent, next)
-                    && is_no_dearer(base + straight, cost)
+                    && is_no_costlier(base + straight, cost)
                 {
                     (cost, parent) = (base + straight, grandparent);
                 }
             }
-            if !is_no_dearer(known, cost) {
+            if !is_no_costlier(known, cost) {
                 self.labels[index] = Label { cost, parent, stamp: self.generation };
                 let entry = Entry::new(cost + graph.heuristic(next), next);
                 if entry.priority() == current {
@@ -353,6 +355,6 @@ impl Scratch {
 
 /// `a <= b`, but for rounding.
 #[inline]
-fn is_no_dearer(a: f64, b: f64) -> bool {
+fn is_no_costlier(a: f64, b: f64) -> bool {
     a <= b + 1e-7
 }

@@ -2,8 +2,8 @@
 
 use std::f64::consts::SQRT_2;
 
-use clearway_esdf::{Lattice, Placement};
-use clearway_map::{Cell, Point, Window};
+use clearway_collision::{Lattice, Placement};
+use clearway_map::{Cell, GridPoint, Window};
 
 use crate::best_first::{Failure, Graph, NodeId, ParentRule, Scratch};
 use crate::route::entries;
@@ -33,11 +33,11 @@ pub enum Neighbours {
 
 /// The cell centres at which a disc fits.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Cells {
+pub struct CellSearch {
     lattice: Lattice,
 }
 
-impl Cells {
+impl CellSearch {
     /// Prepares for searches under `metric`.
     pub fn new(metric: &Metric<'_>) -> Self {
         Self { lattice: Lattice::new(&metric.guarded, Placement::Centres) }
@@ -49,7 +49,7 @@ impl Cells {
     }
 
     /// Whether a search can begin at `point`, at which the disc must be clear.
-    pub fn can_enter(&self, metric: &Metric<'_>, point: Point) -> bool {
+    pub fn can_enter(&self, metric: &Metric<'_>, point: GridPoint) -> bool {
         entries(&self.lattice, metric.disc, point).next().is_some()
     }
 
@@ -60,7 +60,8 @@ impl Cells {
     pub fn search(
         &self,
         metric: &Metric<'_>,
-        (planner, neighbours): (Textbook, Neighbours),
+        planner: Textbook,
+ neighbours: Neighbours,
         request: &Request<'_>,
         scratch: &mut Scratch,
     ) -> Result<Route, Failure> {
@@ -92,8 +93,8 @@ impl Cells {
     }
 }
 
-pub(crate) fn drop_straight_corners(points: &mut Vec<Point>) {
-    let mut kept: Vec<Point> = Vec::new();
+pub(crate) fn drop_straight_corners(points: &mut Vec<GridPoint>) {
+    let mut kept: Vec<GridPoint> = Vec::new();
     for &point in points.iter() {
         if let [.., before, corner] = kept[..]
             && (corner - before).perp(&(point - corner)) == 0.0
@@ -137,7 +138,7 @@ impl Area<'_> {
             stride,
             per_row,
             goal: last,
-            greed: request.greed,
+            heuristic_weight: request.heuristic_weight,
             saving,
         };
         let start = graph.node(first);
@@ -159,7 +160,7 @@ struct CellGraph<'a> {
     /// 2⁶⁴ over the stride, so that finding a node's cell takes no division.
     per_row: u64,
     goal: Cell,
-    greed: f64,
+    heuristic_weight: f64,
     saving: Option<f64>,
 }
 
@@ -181,7 +182,7 @@ impl CellGraph<'_> {
     }
 
     #[inline]
-    fn point(&self, node: NodeId) -> Point {
+    fn point(&self, node: NodeId) -> GridPoint {
         self.area.lattice.point(self.cell(node))
     }
 
@@ -259,9 +260,9 @@ impl Graph for CellGraph<'_> {
             }
         }
         if !self.metric.is_length() {
-            let here = self.metric.surcharge(self.point(node));
+            let here = self.metric.penalty(self.point(node));
             for (next, cost) in out {
-                *cost *= 1.0 + 0.5 * (here + self.metric.surcharge(self.point(*next)));
+                *cost *= 1.0 + 0.5 * (here + self.metric.penalty(self.point(*next)));
             }
         }
     }
@@ -272,7 +273,7 @@ impl Graph for CellGraph<'_> {
         let (across, up) =
             (cell.col.abs_diff(self.goal.col) as i32, cell.row.abs_diff(self.goal.row) as i32);
         let (x, y, shorter) = (f64::from(across), f64::from(up), f64::from(across.min(up)));
-        self.greed
+        self.heuristic_weight
             * self.saving.map_or_else(|| (x * x + y * y).sqrt(), |saving| x + y - saving * shorter)
     }
 

@@ -1,31 +1,34 @@
 //! Finds routes: one best-first loop, and the graphs that it runs on.
 //!
-//! [`Tiles`] is the fast default: Lazy Theta* over the connected pieces of square tiles. [`Cells`]
+//! [`Tiles`] is the fast default: Lazy Theta* over the connected pieces of square tiles. [`CellSearch`]
 //! holds the textbook planners. A [`Metric`] says what a segment costs, and tightens a route.
-//! [`Poses`] searches with heading, for robots that are not round.
+//! [`PoseSearch`] searches with heading, for robots that are not round, and [`escape`] leads any
+//! robot out from a start that is not clear.
 //! Everything is in grid coordinates: see [`clearway_map`].
 //!
 //! ```
-//! use clearway_esdf::{Disc, World};
-//! use clearway_map::{Map, Point, Pose, cost};
+//! use clearway_collision::Disc;
+//! use clearway_esdf::World;
+//! use clearway_map::{Cells, GridPoint, Map, Pose, cost};
 //! use clearway_search::{Metric, Request, Scratch, Tiles, Weights};
 //!
 //! let mut costs = ndarray::Array2::zeros((60, 60));
 //! costs.slice_mut(ndarray::s![..40, 30]).fill(cost::LETHAL);
 //! let world = World::new(&Map::from_costs(costs, 0.05, Pose::default())?, false, 32);
-//! let disc = Disc::new(&world, 4.0);
+//! let disc = Disc::new(&world, Cells(4.0));
 //! let metric = Metric::new(disc, Weights::default());
 //! let tiles = Tiles::new(&metric);
 //!
-//! let request = Request::new(Point::new(10.0, 10.0), Point::new(50.0, 10.0));
+//! let request = Request::new(GridPoint::new(10.0, 10.0), GridPoint::new(50.0, 10.0));
 //! let route = tiles.search(&metric, &request, &mut Scratch::default()).unwrap();
 //! let taut = metric.pull_taut(&route.points);
-//! assert!(disc.polyline_clearance(&taut).is_clear);
+//! assert!(disc.polyline_is_clear(&taut));
 //! # Ok::<(), clearway_map::MapError>(())
 //! ```
 
 mod best_first;
 mod cells;
+mod escape;
 mod metric;
 mod poses;
 mod relax;
@@ -34,8 +37,14 @@ mod taut;
 mod tiles;
 
 pub use best_first::{Failure, Scratch, Work};
-pub use cells::{Cells, Neighbours, Textbook};
+pub use cells::{CellSearch, Neighbours, Textbook};
+pub use escape::escape;
 pub use metric::{Metric, Weights};
-pub use poses::{Mobility, PoseRequest, PoseRoute, Poses};
+pub use poses::{GoalRegion, PoseRequest, PoseRoute, PoseSearch, link};
 pub use route::{Request, Route};
 pub use tiles::Tiles;
+
+pub(crate) fn off(name: &str) -> bool {
+    static OFF: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| std::env::var("OFF").unwrap_or_default());
+    OFF.split(',').any(|n| n == name)
+}

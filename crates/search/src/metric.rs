@@ -1,12 +1,14 @@
 //! What moving costs.
 
-use clearway_esdf::{Disc, risk};
-use clearway_map::Point;
+use clearway_collision::{Disc, risk};
+use clearway_map::{Cells, GridPoint};
 
 /// Cells between two samples of the soft costs along a segment.
 const COST_STEP: f64 = 1.5;
+/// A preferred clearance under this many cells is none.
+const LEAST_CLEARANCE: f64 = 0.01;
 
-/// The price of a cell of travel: `length`, plus `risk` times the [`risk`] of the gap there, plus
+/// The cost of a cell of travel: `length`, plus `risk` times the [`risk`] of the clearance there, plus
 /// `cost` times the map's soft cost from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weights {
@@ -14,8 +16,8 @@ pub struct Weights {
     pub length: f64,
     /// The weight of risk.
     pub risk: f64,
-    /// The gap in cells at which risk falls to 0.
-    pub clearance: f64,
+    /// The clearance at which risk falls to 0.
+    pub clearance: Cells,
     /// The weight of soft costs.
     pub cost: f64,
 }
@@ -23,11 +25,11 @@ pub struct Weights {
 impl Default for Weights {
     /// Length alone.
     fn default() -> Self {
-        Self { length: 1.0, risk: 0.0, clearance: 0.0, cost: 0.0 }
+        Self { length: 1.0, risk: 0.0, clearance: Cells(0.0), cost: 0.0 }
     }
 }
 
-/// A disc and the price of moving it, in cells of plain length.
+/// A disc and the cost of moving it, in cells of plain length.
 #[derive(Clone, Copy, Debug)]
 pub struct Metric<'a> {
     pub(crate) disc: Disc<'a>,
@@ -39,10 +41,10 @@ pub struct Metric<'a> {
 }
 
 impl<'a> Metric<'a> {
-    /// Prices the moves of `disc`. The clearance is cut down to what the world's field reaches.
+    /// Costs the moves of `disc`. The clearance is cut down to what the world's field reaches.
     pub fn new(disc: Disc<'a>, weights: Weights) -> Self {
-        let clearance = weights.clearance.min(disc.world().field().reach() - disc.radius() - 1.0);
-        let has_risk = clearance > 0.01 && weights.risk > 0.0;
+        let clearance = weights.clearance.0.min(disc.world().field().reach() - disc.radius().0 - 1.0);
+        let has_risk = clearance > LEAST_CLEARANCE && weights.risk > 0.0;
         Self {
             disc,
             guarded: disc.guarded(),
@@ -52,7 +54,7 @@ impl<'a> Metric<'a> {
         }
     }
 
-    /// The disc that it prices.
+    /// The disc that it measures for.
     pub fn disc(&self) -> Disc<'a> {
         self.disc
     }
@@ -69,11 +71,11 @@ impl<'a> Metric<'a> {
 
     /// What a cell of travel at `point` costs beyond its length.
     #[inline]
-    pub fn surcharge(&self, point: Point) -> f64 {
+    pub fn penalty(&self, point: GridPoint) -> f64 {
         let (world, mut total) = (self.disc.world(), 0.0);
         if self.clearance > 0.0 {
-            let gap = world.field().interpolate(point).0 - self.disc.radius();
-            total += self.risk_weight * f64::from(risk((gap.max(0.0) / self.clearance) as f32));
+            let clearance = world.field().interpolate(point).0 - self.disc.radius().0;
+            total += self.risk_weight * f64::from(risk((clearance.max(0.0) / self.clearance) as f32));
         }
         if self.has_costs() {
             total += self.cost_weight * world.cost_at(point);
@@ -83,10 +85,10 @@ impl<'a> Metric<'a> {
 
     /// The cost of a segment at whose ends the disc is clear, if it is clear all along.
     #[inline]
-    pub fn sight(&self, a: Point, b: Point) -> Option<f64> {
+    pub fn sight(&self, a: GridPoint, b: GridPoint) -> Option<f64> {
         let length = (b - a).norm();
         let risk = if self.clearance > 0.0 {
-            self.risk_weight * self.guarded.sees_at_risk(a, b, self.clearance)?
+            self.risk_weight * self.guarded.sees_at_risk(a, b, Cells(self.clearance))?
         } else {
             self.guarded.sees(a, b).then_some(0.0)?
         };
@@ -96,18 +98,18 @@ impl<'a> Metric<'a> {
     }
 
     /// The cost of a polyline from samples a cell or less apart, whether or not it is clear.
-    pub fn estimate(&self, points: &[Point]) -> f64 {
-        let segment = |pair: &[Point]| {
+    pub fn estimate(&self, points: &[GridPoint]) -> f64 {
+        let segment = |pair: &[GridPoint]| {
             let (along, count) = (pair[1] - pair[0], (pair[1] - pair[0]).norm().ceil().max(1.0));
             let samples = (0..count as u64)
-                .map(|index| self.surcharge(pair[0] + along * ((index as f64 + 0.5) / count)));
+                .map(|index| self.penalty(pair[0] + along * ((index as f64 + 0.5) / count)));
             along.norm() * (1.0 + samples.sum::<f64>() / count)
         };
         points.windows(2).map(segment).sum()
     }
 
     /// The cost of a polyline whose corners are clear, if all of it is.
-    pub fn polyline_cost(&self, points: &[Point]) -> Option<f64> {
+    pub fn polyline_cost(&self, points: &[GridPoint]) -> Option<f64> {
         points.windows(2).map(|pair| self.sight(pair[0], pair[1])).sum()
     }
 }

@@ -3,7 +3,8 @@
 //! A taut string touches only the circles of the robot's radius round convex corners of obstacles.
 //! Each slack corner is replaced by the hull of the circles that the string meets as it straightens.
 
-use clearway_map::{Point, Vector};
+use clearway_map::{GridPoint, Vector};
+use clearway_motion::geometry::left_of;
 
 use crate::Metric;
 
@@ -15,7 +16,7 @@ const GRAZE: f64 = 1e-6;
 /// A circle that the string wraps, or with no radius a point that it passes through.
 #[derive(Clone, Copy)]
 struct Pivot {
-    centre: Point,
+    centre: GridPoint,
     /// Positive if the centre is on the string's left.
     radius: f64,
 }
@@ -23,14 +24,9 @@ struct Pivot {
 /// The straight stretch from one pivot to the next.
 #[derive(Clone, Copy)]
 struct Tangent {
-    from: Point,
+    from: GridPoint,
     along: Vector,
     length: f64,
-}
-
-#[inline]
-fn left_of(direction: Vector) -> Vector {
-    Vector::new(-direction.y, direction.x)
 }
 
 impl Tangent {
@@ -44,20 +40,20 @@ impl Tangent {
     }
 
     #[inline]
-    fn to(&self) -> Point {
+    fn to(&self) -> GridPoint {
         self.from + self.along * self.length
     }
 
     /// How far `point` is to the side that the sign of `side` names, positive being left.
     #[inline]
-    fn offset(&self, point: Point, side: f64) -> f64 {
+    fn offset(&self, point: GridPoint, side: f64) -> f64 {
         self.along.perp(&(point - self.from)) * side.signum()
     }
 
     /// Whether the circle of `radius` round `centre`, which belongs on the side of the radius's
     /// sign, is on the other side or reaches across.
     #[inline]
-    fn is_crossed_by(&self, centre: Point, radius: f64) -> bool {
+    fn is_crossed_by(&self, centre: GridPoint, radius: f64) -> bool {
         let offset = self.offset(centre, radius);
         offset < radius.abs() - GRAZE
             && (offset < 0.0
@@ -67,8 +63,8 @@ impl Tangent {
 
 impl Metric<'_> {
     /// Pulls a clear polyline taut, ignoring risk and soft costs. The result is clear.
-    pub fn pull_taut(&self, points: &[Point]) -> Vec<Point> {
-        let is_clear = |taut: &Vec<Point>| self.disc.polyline_is_clear(taut);
+    pub fn pull_taut(&self, points: &[GridPoint]) -> Vec<GridPoint> {
+        let is_clear = |taut: &Vec<GridPoint>| self.disc.polyline_is_clear(taut);
         let pulled = self.pivots(points).and_then(|pivots| {
             BULGES.into_iter().map(|bulge| outline(&pivots, bulge)).find(is_clear)
         });
@@ -76,8 +72,8 @@ impl Metric<'_> {
     }
 
     /// `None` if the string does not settle, which takes a degenerate arrangement of circles.
-    fn pivots(&self, points: &[Point]) -> Option<Vec<Pivot>> {
-        let radius = self.guarded.radius();
+    fn pivots(&self, points: &[GridPoint]) -> Option<Vec<Pivot>> {
+        let radius = self.guarded.radius().0;
         let mut ahead: Vec<Pivot> =
             points.iter().rev().map(|&centre| Pivot { centre, radius: 0.0 }).collect();
         ahead.dedup_by_key(|pivot| pivot.centre);
@@ -118,7 +114,7 @@ impl Metric<'_> {
 
 /// Pushes the pivots of the hull from `a` to `b`, last first, round the circles at `corners`, each
 /// of which crosses the tangent between the two.
-fn push_hull(a: Pivot, b: Pivot, radius: f64, corners: &mut [Point], out: &mut Vec<Pivot>) {
+fn push_hull(a: Pivot, b: Pivot, radius: f64, corners: &mut [GridPoint], out: &mut Vec<Pivot>) {
     let straight = Tangent::between(a, b);
     let depth = |index: &usize| straight.offset(corners[*index], radius);
     let Some(deepest) = (0..corners.len()).min_by(|i, j| depth(i).total_cmp(&depth(j))) else {
@@ -135,10 +131,10 @@ fn push_hull(a: Pivot, b: Pivot, radius: f64, corners: &mut [Point], out: &mut V
 
 /// Splits `corners` into those whose circles cross `tangent` and the others.
 fn split_crossing(
-    corners: &mut [Point],
+    corners: &mut [GridPoint],
     tangent: Tangent,
     radius: f64,
-) -> (&mut [Point], &mut [Point]) {
+) -> (&mut [GridPoint], &mut [GridPoint]) {
     let mut count = 0;
     for index in 0..corners.len() {
         if tangent.is_crossed_by(corners[index], radius) {
@@ -150,7 +146,7 @@ fn split_crossing(
 }
 
 /// The string as a polyline that stays outside its arcs, by at most `bulge`.
-fn outline(pivots: &[Pivot], bulge: f64) -> Vec<Point> {
+fn outline(pivots: &[Pivot], bulge: f64) -> Vec<GridPoint> {
     let mut points = Vec::with_capacity(4 * pivots.len());
     points.push(pivots[0].centre);
     for three in pivots.windows(3) {
@@ -161,7 +157,7 @@ fn outline(pivots: &[Pivot], bulge: f64) -> Vec<Point> {
     points
 }
 
-fn push_arc(pivot: Pivot, into: Vector, out_of: Vector, bulge: f64, points: &mut Vec<Point>) {
+fn push_arc(pivot: Pivot, into: Vector, out_of: Vector, bulge: f64, points: &mut Vec<GridPoint>) {
     let (sum, radius) = (into + out_of, pivot.radius.abs());
     // Two tangents meet at the radius over the cosine of half their angle, which is half of `sum`.
     let cosine = 0.5 * sum.norm();

@@ -2,7 +2,7 @@
 
 use clearway::{Cell, Plan, PlanError, Planner, Point, Pose, Query, Target, Window, cost};
 use clearway_control::{Mover, distance_to_body};
-use clearway_map::geometry::project;
+use clearway_motion::nearest_on_path;
 
 use crate::scenario::Scenario;
 
@@ -105,8 +105,7 @@ impl<'a> Navigator<'a> {
     /// How far `point` is from the path.
     pub fn distance(&self, point: Point) -> f64 {
         let ends = self.path.iter().zip(self.path.iter().skip(1).chain(self.path.last()));
-        let squares =
-            ends.map(|(a, b)| (point - project(point, a.position(), b.position())).norm_squared());
-        squares.fold(f64::INFINITY, f64::min).sqrt()
+        let nearest = nearest_on_path(ends.map(|(a, b)| [*a, *b]), Pose::at(point, 0.0), 0.0, 0.0);
+        nearest.map_or(f64::INFINITY, |place| place.distance)
     }
 }

@@ -1,8 +1,10 @@
 //! Contacts and clearances by exact geometry: the squares of blocked cells, and no distance field.
 
-use clearway::{Planner, Point, Pose};
+use clearway::{Planner, Pose};
 use clearway_control::{Mover, Velocity, distance_to_body};
-use clearway_esdf::{Outline, Stance};
+use clearway_collision::Validator;
+use clearway_esdf::Outline;
+use clearway_map::GridPoint;
 
 use crate::report::Outcome;
 
@@ -80,10 +82,10 @@ impl<'a> Referee<'a> {
     pub fn map_clearance(&self, pose: Pose, limit: f64) -> f64 {
         const OVERLAP: f64 = -2.0 * ROUNDING;
         let (frame, obstacles) =
-            (self.planner.map().frame(), self.planner.world().field().obstacles());
-        let (isometry, metres) = (Stance::from(frame.pose_to_grid(pose)), frame.resolution());
+            (self.planner.map().frame(), Validator::from(&**self.planner).world().field().obstacles());
+        let (isometry, metres) = (frame.pose_to_grid(pose).isometry(), frame.resolution());
         let radius = self.planner.robot().bounding_radius() / metres;
-        let clearance = |a: Point, b: Point, radius: f64| {
+        let clearance = |a: GridPoint, b: GridPoint, radius: f64| {
             if !(frame.covers(a) && frame.covers(b)) {
                 return OVERLAP;
             }
@@ -91,8 +93,8 @@ impl<'a> Referee<'a> {
             nearest.map_or(limit, |nearest| (nearest.distance - radius) * metres).min(limit)
         };
         let Some(outline) = &self.in_cells else {
-            let is_inside = || obstacles.depth(isometry.position, ROUNDING / metres).is_none();
-            let clearance = clearance(isometry.position, isometry.position, radius);
+            let is_inside = || obstacles.depth(isometry.position(), ROUNDING / metres).is_none();
+            let clearance = clearance(isometry.position(), isometry.position(), radius);
             return if clearance == 0.0 && is_inside() { OVERLAP } else { clearance };
         };
         let edges =
@@ -103,11 +105,11 @@ impl<'a> Referee<'a> {
         let is_under = |col: isize, row: isize| {
             obstacles.is_blocked(col, row)
                 && outline
-                    .contains(isometry.to_body(Point::new(col as f64 + 0.5, row as f64 + 0.5)))
+                    .contains(isometry.to_body(GridPoint::new(col as f64 + 0.5, row as f64 + 0.5)))
         };
         let covers = || {
-            span(isometry.position.y)
-                .any(|row| span(isometry.position.x).any(|col| is_under(col, row)))
+            span(isometry.position().y)
+                .any(|row| span(isometry.position().x).any(|col| is_under(col, row)))
         };
         if least <= 0.0 || covers() { OVERLAP } else { least }
     }
@@ -115,7 +117,7 @@ impl<'a> Referee<'a> {
 
 #[cfg(test)]
 mod tests {
-    use clearway::{Map, Robot, Vector, cost};
+    use clearway::{Map, Point, Robot, Vector, cost};
 
     use super::*;
 

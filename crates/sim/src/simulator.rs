@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use clearway::{GoalHeading, Map, Planner, Point, Pose, SetupError, Vector};
+use clearway_collision::Validator;
 use clearway_control::{
     Command, Controller, Follower, Mover, State, Tuning, Velocity, distance_to_body,
 };
@@ -48,7 +49,7 @@ impl Simulator {
         for (walk, number) in scenario.movers.iter().zip(1..) {
             let places = || walk.route.iter().map(|&place| Point::from(place));
             let mut lines = places().zip(places().skip(1).chain(places().next_back()));
-            if let Some((a, b)) = lines.find(|&(a, b)| !walker::fits(planner.world(), walk, a, b)) {
+            if let Some((a, b)) = lines.find(|&(a, b)| !walker::fits(Validator::from(&*planner).world(), walk, a, b)) {
                 return Err(invalid(format!(
                     "the route of mover {number} meets an obstacle or leaves the map between ({}, {}) and ({}, {}); move those places",
                     a.x, a.y, b.x, b.y
@@ -107,7 +108,7 @@ impl Simulator {
             .map(|walk| {
                 Walker::new(
                     walk,
-                    planner.world(),
+                    Validator::from(&**planner).world(),
                     SeedableRng::from_rng(&mut random),
                     clearance_from(pose),
                 )

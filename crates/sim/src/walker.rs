@@ -1,8 +1,9 @@
 //! How a mover behaves: it walks its route and pauses, and heeds the robot only if that is still.
 
-use clearway::{Point, Vector, World};
+use clearway::{Point, Vector};
+use clearway_collision::Disc;
 use clearway_control::Mover;
-use clearway_esdf::Disc;
+use clearway_esdf::World;
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
@@ -34,7 +35,7 @@ pub(crate) struct Walker<'a> {
 /// Whether a mover fits all along a line.
 pub(crate) fn fits(world: &World, walk: &Walk, from: Point, to: Point) -> bool {
     let frame = world.frame();
-    Disc::new(world, walk.radius / frame.resolution())
+    Disc::new(world, frame.to_cells(walk.radius))
         .segment_is_clear(frame.to_grid(from), frame.to_grid(to))
 }
 

@@ -12,13 +12,6 @@ impl<const WIDTH: usize> Banded<WIDTH> {
         Self { rows: vec![[0.0; WIDTH]; size] }
     }
 
-    /// A copy with `size` rows, of which any new ones are zero.
-    pub(crate) fn resized(&self, size: usize) -> Self {
-        let mut rows = self.rows.clone();
-        rows.resize(size, [0.0; WIDTH]);
-        Self { rows }
-    }
-
     /// Adds `weight` times the outer product of a vector that is `values` from index `first` on.
     #[inline]
     pub(crate) fn add_outer<const N: usize>(
@@ -34,14 +27,25 @@ impl<const WIDTH: usize> Banded<WIDTH> {
         }
     }
 
-    /// Sets `out` to the product with `vector`.
-    pub(crate) fn multiply(&self, vector: &[f64], out: &mut [f64]) {
+    /// Adds the product with `vector` to `out`, and returns the dot product of the two.
+    pub(crate) fn add_product(&self, vector: &[f64], out: &mut [f64]) -> f64 {
+        let mut dot = 0.0;
         for (index, row) in self.rows.iter().enumerate() {
-            out[index] = row[0] * vector[index];
+            let mut behind = 0.0;
             for back in (1..WIDTH).filter(|&back| back <= index) {
-                out[index] += row[back] * vector[index - back];
+                behind += row[back] * vector[index - back];
                 out[index - back] += row[back] * vector[index];
             }
+            out[index] += row[0] * vector[index] + behind;
+            dot += vector[index] * (row[0] * vector[index] + 2.0 * behind);
+        }
+        dot
+    }
+
+    /// Adds a matrix of the same size.
+    pub(crate) fn add(&mut self, other: &Self) {
+        for (sum, entry) in self.rows.as_flattened_mut().iter_mut().zip(other.rows.as_flattened()) {
+            *sum += entry;
         }
     }
 
@@ -105,7 +109,7 @@ mod tests {
         }
         (0..9).for_each(|index| matrix.add_outer(index, 0.3, [1.0]));
         let (vector, mut product) = ([3.0, -1.0, 4.0, 1.0, -5.0, 9.0, 2.0, -6.0, 5.0], [0.0; 9]);
-        matrix.multiply(&vector, &mut product);
+        matrix.add_product(&vector, &mut product);
         let factor = matrix.factor();
         factor.solve_lower(&mut product);
         factor.solve_upper(&mut product);

@@ -1,99 +1,92 @@
-//! A sampled curve, and mending it where it is not clear.
+//! Poses along an optimised spline.
 
-use clearway_map::Point;
+use clearway_map::{GridPose, Vector};
+use clearway_motion::simd::angles_of;
 
-use crate::guide::Guide;
+use crate::Smoother;
+use crate::spline::{Spline, WIDTH};
+use crate::terms::Facing;
 
-/// A smoothed path.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Curve {
-    /// Its points, from exactly the input's first to exactly its last.
-    pub points: Vec<Point>,
-    /// Which of them are the pinned points of the input, in order.
+/// The most, in cells, that a move may cut off the curve.
+const SAG: f64 = 0.1;
+/// A curve that turns more radians than this within a polygon's reach is no better than a stop.
+const TIGHTEST: f64 = 12.0;
+/// A span that may turn more radians than this has a kink or a loop.
+const KINK: f64 = 8.0;
+
+/// Poses that the drive can follow in straight moves.
+pub(crate) struct Curve {
+    pub poses: Vec<GridPose>,
+    /// For each end of a span, the index of its pose and its distance along the reference path.
+    knots: Vec<(usize, f64)>,
+    /// The indices of the poses on the spline's pins.
     pub pins: Vec<usize>,
 }
 
 impl Curve {
-    /// The polyline `corners` with points added to be at most `spacing` apart, and the points
-    /// that the corners `pins` have become.
-    pub fn subdivided(corners: &[Point], pins: &[usize], spacing: f64) -> Self {
-        let mut curve = Self { points: corners[..1].to_vec(), pins: Vec::new() };
-        let mut pins = pins.iter().peekable();
-        for (index, &corner) in corners.iter().enumerate() {
-            curve.extend_to(corner, spacing);
-            while pins.next_if_eq(&&index).is_some() {
-                curve.pins.push(curve.points.len() - 1);
+    /// Fails with the distance along the reference path of each span that bends too sharply.
+    pub(crate) fn trace(smoother: &Smoother<'_>, spline: &Spline, facing: &Facing) -> Result<Self, Vec<f64>> {
+        let (spacing, last) = (smoother.spacing.0, spline.controls.len() - 2);
+        let capacity = (1.25 * spline.controls[last].distance / spacing) as usize + 2 * last;
+        let (mut poses, mut tangents) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let (mut knots, mut kinks) = (Vec::with_capacity(last), Vec::new());
+        for (first, span) in spline.controls.windows(WIDTH).enumerate() {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|k| *span[k].point);
+            let [yaw, turn] = match facing {
+                Facing::Tangent(_) => [0.0; 2],
+                Facing::Free(yaws) => [yaws[first + 1], yaws[first + 2] - yaws[first + 1]],
+            };
+            knots.push((poses.len(), span[1].distance));
+            let Some(count) = steps(smoother, [(c - a) * 0.5, c - b, (d - b) * 0.5], turn) else {
+                kinks.push(span[1].distance.midpoint(span[2].distance));
+                continue;
+            };
+            let (bend, step) = (a - b * 2.0 + c, f64::from(count).recip());
+            let cubic = [(a + b * 4.0 + c) / 6.0, (c - a) * 0.5, bend * 0.5, (b - c * 2.0 + d - bend) / 6.0];
+            let is_last = first + 2 == last;
+            let fractions = (0..count + u32::from(is_last)).map(|index| f64::from(index) * step);
+            poses.extend(fractions.clone().map(|t| GridPose {
+                position: (cubic[0] + (cubic[1] + (cubic[2] + cubic[3] * t) * t) * t).into(),
+                yaw: yaw + turn * t,
+            }));
+            if let Facing::Tangent(sign) = facing {
+                let [p, q, r] = [1, 2, 3].map(|power| cubic[power] * (sign * power as f64));
+                tangents.extend(fractions.map(|t| p + (q + r * t) * t));
             }
         }
-        curve
+        if !kinks.is_empty() {
+            return Err(kinks);
+        }
+        angles_of(&tangents, |index, yaw| poses[index].yaw = yaw);
+        knots.push((poses.len() - 1, spline.controls[last].distance));
+        let pins = spline.pins.iter().map(|pin| knots[pin - 1].0).collect();
+        Ok(Self { poses, knots, pins })
     }
 
-    fn extend_to(&mut self, to: Point, spacing: f64) {
-        let from = self.points[self.points.len() - 1];
-        if to != from {
-            let count = ((to - from).norm() / spacing) as usize + 1;
-            self.points
-                .extend((1..count).map(|step| from + (to - from) * (step as f64 / count as f64)));
-            self.points.push(to);
-        }
+    /// How far along the reference path the pose `index` came from.
+    pub(crate) fn distance_of(&self, index: usize) -> f64 {
+        let next = self.knots.partition_point(|knot| knot.0 <= index).min(self.knots.len() - 1);
+        let [(first, from), (last, to)] = [self.knots[next - 1], self.knots[next]];
+        from + (to - from) * (index - first) as f64 / (last - first) as f64
     }
 }
 
-/// An optimised curve that can be drawn back, stretch by stretch, onto the guide it came from.
-pub(crate) struct Draft {
-    pub curve: Curve,
-    /// For each point, the distance along the guide of the point that it came from.
-    pub distances: Vec<f64>,
-}
-
-impl Draft {
-    /// The curve with each point moved its share of `pulls` of the way to the guide, and for each
-    /// point of that the index of the draft's point that it leads to.
-    pub(crate) fn blended(
-        &self,
-        guide: &Guide<'_>,
-        pulls: &[f64],
-        spacing: f64,
-    ) -> (Curve, Vec<usize>) {
-        let mut curve = Curve { points: self.curve.points[..1].to_vec(), pins: Vec::new() };
-        let mut sources = Vec::new();
-        let mut pins = self.curve.pins.iter().peekable();
-        for (index, &point) in self.curve.points.iter().enumerate() {
-            let (pull, distance) = (pulls[index], self.distances[index]);
-            if index > 0 && pull >= 1.0 && pulls[index - 1] >= 1.0 {
-                // A chord between two points of the guide would cut its corners.
-                for corner in
-                    guide.next_index(self.distances[index - 1])..guide.next_index(distance - 1e-9)
-                {
-                    curve.extend_to(guide.points[corner], spacing);
-                }
-            }
-            let is_fixed = pull == 0.0 || index == 0 || index + 1 == pulls.len();
-            curve.extend_to(
-                if is_fixed { point } else { point + (guide.at(distance) - point) * pull },
-                spacing,
-            );
-            sources.resize(curve.points.len(), index);
-            while pins.next_if_eq(&&index).is_some() {
-                curve.pins.push(curve.points.len() - 1);
-            }
-        }
-        (curve, sources)
+/// How many moves a span needs, or `None` if it bends too sharply. Its velocity stays within the
+/// hull of `velocities`, and a free yaw turns by `yaw_turn`.
+#[inline]
+fn steps(smoother: &Smoother<'_>, velocities: [Vector; 3], yaw_turn: f64) -> Option<u32> {
+    let [u, v, w] = velocities;
+    let fastest = u.norm_squared().max(v.norm_squared()).max(w.norm_squared()).sqrt();
+    // The velocity's part along the middle one bounds the speed from below.
+    let slowest = u.dot(&v).min(w.dot(&v)).min(v.norm_squared()) / v.norm();
+    let swerve = (2.0 * u.perp(&v).abs().max(v.perp(&w).abs())).max(u.perp(&w).abs());
+    let (turn, validator) = (swerve / (slowest * slowest), &smoother.validator);
+    let swing = if smoother.kinematics.slides() { 0.0 } else { validator.footprint().swing().0 };
+    if !(slowest > 0.0 && turn <= KINK && turn * swing <= TIGHTEST * fastest) {
+        return None;
     }
-
-    /// Raises `pulls` by `more` at the points `faults`, easing off over `ramp` cells to either side.
-    pub(crate) fn pull_back(&self, pulls: &mut [f64], faults: &[usize], more: f64, ramp: f64) {
-        let mut raised = pulls.to_vec();
-        for &fault in faults {
-            let (middle, level) = (self.distances[fault], (pulls[fault] + more).min(1.0));
-            let first = self.distances.partition_point(|&distance| distance < middle - ramp);
-            let near =
-                self.distances[first..].iter().take_while(|&&distance| distance <= middle + ramp);
-            for (pull, distance) in raised[first..].iter_mut().zip(near) {
-                let closeness = 1.0 - (distance - middle).abs() / ramp;
-                *pull = pull.max(level * closeness * closeness * (3.0 - 2.0 * closeness));
-            }
-        }
-        pulls.copy_from_slice(&raised);
-    }
+    let metres = validator.world().frame().to_metres(clearway_map::Cells(fastest));
+    let for_drive = smoother.kinematics.steps_for_curve(metres, turn.max(yaw_turn.abs()));
+    let for_shape = (fastest / smoother.spacing.0).max((swerve / (slowest * 8.0 * SAG)).sqrt());
+    Some(for_drive.max(for_shape as u32 + 1))
 }

@@ -10,11 +10,17 @@ use nalgebra::DVector;
 
 use crate::banded::Cholesky;
 
+/// The preconditioner holds most of the Hessian, so a short memory does for the rest.
 const HISTORY: usize = 3;
+/// A step is shortened by this factor until it gains the share below of what its slope promises.
 const BACKTRACK: f64 = 0.4;
+const SUFFICIENT_GAIN: f64 = 1e-4;
+/// The objective is evaluated at most so many times an iteration, and so many more.
+const CALLS_AN_ITERATION: usize = 6;
+const SPARE_CALLS: usize = 8;
 
 /// When to stop.
-pub(crate) struct Limits<'a> {
+pub(crate) struct Termination<'a> {
     pub iterations: usize,
     /// An iteration that gains less than this is the last.
     pub tolerance: f64,
@@ -29,19 +35,19 @@ pub(crate) fn minimise<const WIDTH: usize>(
     objective: &dyn Fn(&[f64], &mut [f64]) -> f64,
     factor: &Cholesky<WIDTH>,
     start: &[f64],
-    limits: &Limits<'_>,
+    until: &Termination<'_>,
 ) -> Vec<f64> {
     let mut gradient = DVector::zeros(start.len());
     let cost = objective(start, gradient.as_mut_slice());
     factor.solve_lower(gradient.as_mut_slice());
     // Half of this is what a Newton step would gain.
-    if gradient.norm_squared() < limits.tolerance || limits.iterations == 0 {
+    if gradient.norm_squared() < until.tolerance || until.iterations == 0 {
         return start.to_vec();
     }
     let mut step = gradient.as_slice().to_vec();
     factor.solve_upper(&mut step);
-    let longest = step.iter().fold(limits.first_step, |longest, part| longest.max(part.abs()));
-    let scale = (limits.first_step / longest).sqrt();
+    let longest = step.iter().fold(until.first_step, |longest, part| longest.max(part.abs()));
+    let scale = (until.first_step / longest).sqrt();
     gradient *= scale;
 
     let origin = DVector::zeros(start.len());
@@ -51,23 +57,23 @@ pub(crate) fn minimise<const WIDTH: usize>(
         cost,
         gradient,
         best: (cost, start.to_vec()),
-        calls_left: 6 * limits.iterations + 8,
+        calls_left: CALLS_AN_ITERATION * until.iterations + SPARE_CALLS,
     });
-    let problem = Problem { objective, factor, start, scale, stop: limits.stop, memory: &memory };
+    let problem = Problem { objective, factor, start, scale, stop: until.stop, memory: &memory };
     // However the solver ends, the best point is in the memory.
-    solve(problem, origin, limits).ok();
+    solve(problem, origin, until).ok();
     memory.into_inner().best.1
 }
 
 fn solve<const WIDTH: usize>(
     problem: Problem<'_, WIDTH>,
     origin: DVector<f64>,
-    limits: &Limits<'_>,
+    until: &Termination<'_>,
 ) -> Result<(), Error> {
-    let line_search = BacktrackingLineSearch::new(ArmijoCondition::new(1e-4)?).rho(BACKTRACK)?;
-    let solver = LBFGS::new(line_search, HISTORY).with_tolerance_cost(limits.tolerance)?;
+    let line_search = BacktrackingLineSearch::new(ArmijoCondition::new(SUFFICIENT_GAIN)?).rho(BACKTRACK)?;
+    let solver = LBFGS::new(line_search, HISTORY).with_tolerance_cost(until.tolerance)?;
     let executor = Executor::new(problem, solver).ctrlc(false);
-    executor.configure(|state| state.param(origin).max_iters(limits.iterations as u64)).run()?;
+    executor.configure(|state| state.param(origin).max_iters(until.iterations as u64)).run()?;
     Ok(())
 }
 

@@ -1,36 +1,46 @@
-//! Turns a clear polyline into a smooth one that is still clear.
+//! Turns a clear path into a smooth one that is still clear, for a robot of any shape.
 //!
-//! A cubic B-spline is laid along the input, and L-BFGS moves its control points sideways to
-//! minimise length, closeness to obstacles, curvature and distance from the input. The spline is
-//! then sampled and proved clear; a stretch that fails is blended back onto the input.
-//! [`PoseSmoother`] does the like for a polygon, with its heading.
-//! Everything is in grid coordinates: see [`clearway_map`].
+//! The path is cut where the robot must stop. A cubic B-spline is laid along each stretch, and
+//! L-BFGS moves its control points sideways to minimise a list of cost terms. Where the curve is not
+//! clear, or grazes an obstacle, it gets more knots and is optimised again; where that does not
+//! help, the stretch is cut in two. Everything is in grid coordinates: see [`clearway_map`].
 //!
 //! ```
-//! use clearway_esdf::{Disc, World};
-//! use clearway_map::{Map, Point, Pose};
-//! use clearway_smooth::{Smoother, Weights};
+//! use clearway_collision::{Footprint, Validator};
+//! use clearway_esdf::World;
+//! use clearway_map::{Cells, GridPoint, Map, Pose};
+//! use clearway_motion::{Drive, Kinematics};
+//! use clearway_smooth::{Fixed, Smoother, Weights};
 //!
 //! let map = Map::from_costs(ndarray::Array2::zeros((100, 100)), 0.05, Pose::default())?;
-//! let world = World::new(&map, false, 32);
-//! let disc = Disc::new(&world, 4.0);
-//! let smoother = Smoother { disc, weights: Weights::default(), clearance: 10.0, spacing: 1.0, iterations: 20 };
-//! let corner = [Point::new(20.0, 20.0), Point::new(80.0, 20.0), Point::new(80.0, 80.0)];
-//! let curve = smoother.smooth(&corner);
-//! assert!(disc.polyline_is_clear(&curve.points) && curve.points.len() > 80);
+//! let (world, disc) = (World::new(&map, false, 32), Footprint::disc(Cells(4.0)));
+//! let kinematics = Kinematics { drive: Drive::Differential, reverses: false };
+//! let smoother = Smoother {
+//!     validator: Validator::new(&world, &disc, Cells(0.0)),
+//!     kinematics,
+//!     weights: Weights::default(),
+//!     clearance: Cells(10.0),
+//!     spacing: Cells(1.0),
+//!     iterations: 20,
+//!     stop: &|| false,
+//! };
+//! let corner = [[20.0, 20.0], [80.0, 20.0], [80.0, 80.0]].map(|[x, y]| GridPoint::new(x, y));
+//! let rough = kinematics.follow(&corner, None, &[]);
+//! let smooth = smoother.smooth(&rough, &Fixed::default());
+//! assert!(rough.stops().len() == 1 && smooth.stops().is_empty());
 //! # Ok::<(), clearway_map::MapError>(())
 //! ```
 
 mod banded;
+mod config;
 mod curve;
-mod guide;
+mod defects;
 mod lbfgs;
-mod objective;
-mod poses;
+mod reference;
+mod scale;
 mod smoother;
 mod spline;
+mod stretch;
+mod terms;
 
-pub use curve::Curve;
-pub use objective::Weights;
-pub use poses::PoseSmoother;
-pub use smoother::Smoother;
+pub use config::{Fixed, Smoother, Weights};

@@ -1,195 +1,235 @@
-//! Optimise, sample, prove and mend, for a disc.
+//! Cutting a path into stretches, and joining their curves with turns on the spot.
+//!
+//! The path is cut where the robot reverses or doubles back, and at via points that have a yaw. Each
+//! stretch becomes one curve, through any turns on the spot within it. One that cannot is cut in two
+//! where it fails, and so keeps a stop only where it needs one.
 
-use clearway_esdf::Disc;
-use clearway_map::Point;
+use std::ops::Range;
 
-use crate::curve::{Curve, Draft};
-use crate::guide::Guide;
-use crate::lbfgs::{Limits, minimise};
-use crate::objective::{Objective, Weights};
-use crate::spline::Spline;
+use clearway_map::GridPose;
+use clearway_motion::{Gear, Interpolation, Move, Path, PlanarPose, Step, wrap_angle};
 
-/// How much further each round of mending draws a faulty stretch towards the input.
-const MENDING: [f64; 8] = [0.3, 0.3, 0.5, 1.0, 1.0, 1.0, 1.0, 1.0];
-/// How much dearer, from 0 to 1, the ground under the curve may be than under the input beside it.
-const COST_SLACK: f64 = 0.15;
-/// Legs shorter than this many cells have no room for a curve.
-const SHORTEST_LEG: f64 = 1e-3;
-/// At a pin whose turn has a cosine below this the path doubles back, and keeps its cusp.
+use crate::curve::Curve;
+use crate::reference::ReferencePath;
+use crate::stretch::Stretch;
+use crate::{Fixed, Smoother};
+
+/// Stretches shorter than this many cells are too short for a curve.
+const SHORTEST: f64 = 0.5;
+/// Between two moves whose directions have a lower cosine the path doubles back.
 const CUSP: f64 = -0.75;
+/// How often a stretch is cut in two before it is left as it is.
+const MOST_CUTS: u32 = 12;
+/// A cut lies at least the robot's reach, or this share of the stretch, from its ends: cutting off
+/// only a sliver would not change the curve.
+const LEAST_CUT: f64 = 0.4;
+/// The robot's reach counts as at least this many cells in that.
+const LEAST_REACH: f64 = 3.0;
+/// A turn on the spot under this many radians, beside an end of a stretch, is made on the curve.
+const SMALL_TURN: f64 = 0.2;
+/// A curve that fails within so many reaches of an end is tried again with other yaws there.
+const NEAR_END: f64 = 2.0;
+/// A robot that could slide faces along its curve if no move is further off its heading than this.
+const FACES_ITS_WAY: f64 = 0.3;
 
-/// Smooths paths for one disc.
-#[derive(Clone, Copy, Debug)]
-pub struct Smoother<'a> {
-    /// The robot, with its margin.
-    pub disc: Disc<'a>,
-    /// What is minimised.
-    pub weights: Weights,
-    /// The gap in cells to keep where there is room.
-    pub clearance: f64,
-    /// The greatest distance in cells between two points of the result.
-    pub spacing: f64,
-    /// The most iterations of L-BFGS.
-    pub iterations: usize,
+/// A path that is being smoothed.
+struct Work<'a> {
+    smoother: &'a Smoother<'a>,
+    /// The input, its yaws not wrapped.
+    poses: Vec<GridPose>,
+    gears: &'a [Gear],
+    /// The via points that the result has yet to pass.
+    via: &'a [usize],
+    /// The result so far, once it has a pose, and its last yaw in the input's count of whole turns.
+    out: Option<Path<GridPose>>,
+    yaw: f64,
+}
+
+/// The part of the input between two poses whose yaws are fixed, or the ends.
+struct Section {
+    poses: Range<usize>,
+    /// The index of each move that is not a turn on the spot.
+    travels: Vec<usize>,
+    /// Whether the first and the last yaw may change.
+    is_free: [bool; 2],
 }
 
 impl Smoother<'_> {
-    /// Smooths `input`, which must be clear and not empty. The result is clear.
-    pub fn smooth(&self, input: &[Point]) -> Curve {
-        let smoothed = self.smooth_through(input, &[], &|| false, |curve| {
-            self.disc.polyline_is_clear(&curve.points)
-        });
-        smoothed.unwrap_or_else(|| Curve::subdivided(input, &[], self.spacing))
+    /// Smooths `input`, along which the robot must be clear. The result is clear too, and has the
+    /// input's via points.
+    pub fn smooth(&self, input: &Path<GridPose>, fixed: &Fixed) -> Path<GridPose> {
+        let mut poses = input.poses().to_vec();
+        for index in 1..poses.len() {
+            poses[index] = poses[index].unwrapped_near(poses[index - 1]);
+        }
+        let (gears, last, yaw) = (input.gears(), poses.len() - 1, poses[0].yaw);
+        let mut work = Work { smoother: self, poses, gears, via: input.via(), out: None, yaw };
+        let with_yaw = input.via().iter().zip(&fixed.via_yaws).filter(|(_, has_yaw)| **has_yaw);
+        let ends = with_yaw.map(|(&index, _)| (index, true)).chain([(last, fixed.goal_yaw)]);
+        let (mut first, mut has_yaw) = (0, fixed.start_yaw);
+        for (end, ends_with_yaw) in ends {
+            let travels = (first..end).filter(|&at| gears[at] != Gear::Spin).collect();
+            work.section(&Section { poses: first..end, travels, is_free: [!has_yaw, !ends_with_yaw] }, fixed);
+            (first, has_yaw) = (end, true);
+        }
+        work.out.expect("every section leaves a pose")
     }
 
-    /// Smooths the clear polyline `input`, keeping exactly to its points `pins` (in rising order).
-    ///
-    /// `prove` judges each attempt, so that a caller can prove the very numbers that it will hand
-    /// on. The first that it accepts is returned; `None` if there is none, or `stop` says to give up.
-    pub fn smooth_through(
-        &self,
-        input: &[Point],
-        pins: &[usize],
-        stop: &dyn Fn() -> bool,
-        mut prove: impl FnMut(&Curve) -> bool,
-    ) -> Option<Curve> {
-        let guide = Guide::new(input);
-        let draft = self.draft(&guide, pins, stop);
-        if stop() {
-            return None;
+    /// The length in cells that cuts are measured by.
+    fn reach(&self) -> f64 {
+        self.validator.footprint().bounding_radius().0.max(LEAST_REACH)
+    }
+}
+
+impl Work<'_> {
+    fn section(&mut self, section: &Section, fixed: &Fixed) {
+        let (Range { start, end }, is_disc) = (section.poses.clone(), self.smoother.validator.footprint().is_disc());
+        if !section.is_free[0] || (section.travels.is_empty() && section.is_free[1]) {
+            self.spin_to(self.poses[start]);
         }
-        let mut faults = self.dear_points(&guide, &draft, &draft.curve, |index| index);
-        if faults.is_empty() && prove(&draft.curve) {
-            return Some(draft.curve);
+        let way = |at: usize| self.poses[at].chord_to(self.poses[at + 1]).normalize();
+        let goes_on = |&a: &usize, &b: &usize| {
+            let may_be_cusp = || fixed.cusps || !is_disc || self.via.iter().any(|via| (a + 1..=b).contains(via));
+            self.gears[a] == self.gears[b] && (way(a).dot(&way(b)) > CUSP || !may_be_cusp())
+        };
+        let counts: Vec<usize> = section.travels.chunk_by(goes_on).map(<[usize]>::len).collect();
+        let mut first = 0;
+        for count in counts {
+            self.stretch(section, first..first + count, 0);
+            first += count;
         }
-        faults.extend(self.colliding_points(&draft.curve));
-        let mut pulls = vec![0.0; draft.distances.len()];
-        for more in MENDING.into_iter().take_while(|_| !stop()) {
-            draft.pull_back(&mut pulls, &faults, more, 0.6 * self.unit());
-            let (curve, sources) = draft.blended(&guide, &pulls, self.spacing);
-            faults = self.dear_points(&guide, &draft, &curve, |index| sources[index]);
-            faults.retain(|&fault| pulls[fault] < 1.0);
-            if faults.is_empty() && prove(&curve) {
-                return Some(curve);
-            }
-            faults.extend(
-                self.colliding_points(&curve)
-                    .flat_map(|index| [sources[index].saturating_sub(1), sources[index]]),
-            );
-            faults.dedup();
+        if !section.is_free[1] {
+            self.spin_to(self.poses[end]);
         }
-        None
+        self.pass_via_up_to(end);
     }
 
-    /// The distance in cells that the weights and the spans count in.
-    fn unit(&self) -> f64 {
-        let radius = self.disc.radius();
-        ((radius + self.clearance.max(radius)) / 0.72).max(4.0)
+    fn out(&mut self) -> &mut Path<GridPose> {
+        self.out.as_mut().expect("the result begins with a turn to its first yaw")
     }
 
-    fn draft(&self, guide: &Guide<'_>, pins: &[usize], stop: &dyn Fn() -> bool) -> Draft {
-        let last = guide.points.len() - 1;
-        let capacity = (1.2 * guide.distances[last] / self.spacing) as usize + 16;
-        let (mut points, mut distances) =
-            (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
-        let mut placed = Vec::with_capacity(pins.len() + 1);
-        // One spline runs through the pins from one cusp or end to the next.
-        let mut run = vec![0];
-        for (&pin, &after) in
-            pins.iter().chain([&last]).zip(pins.iter().skip(1).chain([&last, &last]))
+    /// Marks the via points up to the input's pose `index` as met by the result's last pose.
+    fn pass_via_up_to(&mut self, index: usize) {
+        while let [next, rest @ ..] = self.via
+            && *next <= index
         {
-            let (before, station) = (run[run.len() - 1], guide.distances[pin]);
-            run.push(pin);
-            let shorter = (station - guide.distances[before]).min(guide.distances[after] - station);
-            let heading = |from: f64, to: f64| (guide.at(to) - guide.at(from)).normalize();
-            let near = shorter.min(0.5 * self.unit());
-            if shorter >= SHORTEST_LEG
-                && heading(station - near, station).dot(&heading(station, station + near)) > CUSP
-            {
-                continue;
-            }
-            let (stations, begin): (Vec<f64>, _) =
-                (run.iter().map(|&at| guide.distances[at]).collect(), points.len());
-            if station - stations[0] >= SHORTEST_LEG {
-                self.optimised(guide, &stations, stop).trace(
-                    self.spacing,
-                    &mut points,
-                    &mut distances,
-                    |at| placed.push(at),
-                );
-                points[begin] = guide.points[run[0]];
-            } else if station > stations[0] {
-                points.push(guide.points[run[0]]);
-                distances.push(stations[0]);
-            }
-            placed.push(points.len());
-            run = vec![pin];
+            self.via = rest;
+            self.out().mark_via();
         }
-        points.push(guide.points[last]);
-        distances.push(guide.distances[last]);
-        placed.pop();
-        for (&at, &pin) in placed.iter().zip(pins) {
-            points[at] = guide.points[pin];
-        }
-        Draft { curve: Curve { points, pins: placed }, distances }
     }
 
-    fn optimised(&self, guide: &Guide<'_>, stations: &[f64], stop: &dyn Fn() -> bool) -> Spline {
-        let (world, unit) = (self.disc.world(), self.unit());
-        let shortest = 0.5 * unit;
-        // Soft costs can lie anywhere, not only near obstacles.
-        let longest = if world.has_costs() { shortest } else { 2.0 * unit };
-        let mut spline = Spline::along(guide, stations, |point| {
-            let gap = f64::from(world.field().nearest_corner(point).1).sqrt() - self.disc.radius();
-            (shortest + 0.7 * gap.max(0.0)).min(longest)
+    /// Turns on the spot to the yaw of `pose`: the way that the input does, unless any way is clear.
+    fn spin_to(&mut self, pose: GridPose) {
+        let turn = pose.yaw - std::mem::replace(&mut self.yaw, pose.yaw);
+        let Some(out) = &mut self.out else { return self.out = Some(Path::new(pose)) };
+        let is_free = self.smoother.validator.guarded().turns_freely(pose.position);
+        out.spin_by(if is_free { wrap_angle(turn) } else { turn });
+    }
+
+    /// Smooths some of the section's travels, which are in one gear.
+    fn stretch(&mut self, section: &Section, travels: Range<usize>, cuts: u32) {
+        let moves = &section.travels[travels.clone()];
+        let (first, last, reach) = (moves[0], moves[moves.len() - 1] + 1, self.smoother.reach());
+        let reference = ReferencePath::new(self.poses[first..=last].iter().map(|pose| pose.position).collect());
+        let length = reference.length();
+        if length >= SHORTEST && cuts <= MOST_CUTS && !(self.smoother.stop)() {
+            let fault = match self.curve_for(section, &travels, &reference) {
+                Ok(curve) => return self.take(curve, first, &reference),
+                Err(fault) => fault.clamp(reach.min(LEAST_CUT * length), length - reach.min(LEAST_CUT * length)),
+            };
+            // A turn on the spot is the best place to cut.
+            let demerit = |&cut: &usize| {
+                let turns = moves[cut] > moves[cut - 1] + 1;
+                (reference.distances[moves[cut] - first] - fault).abs() - if turns { reach } else { 0.0 }
+            };
+            if let Some(cut) = (1..moves.len()).min_by(|a, b| demerit(a).total_cmp(&demerit(b))) {
+                self.stretch(section, travels.start..travels.start + cut, cuts + 1);
+                return self.stretch(section, travels.start + cut..travels.end, cuts + 1);
+            }
+        }
+        let Smoother { kinematics, spacing, .. } = *self.smoother;
+        for &at in moves {
+            self.spin_to(self.poses[at]);
+            self.pass_via_up_to(at);
+            let (gear, to) = (self.gears[at], self.poses[at + 1]);
+            self.yaw = to.yaw;
+            let to = to.unwrapped_near(self.out().last());
+            self.out().push(Move { gear, to }, kinematics.interpolation(), spacing.0);
+        }
+    }
+
+    /// Goes on along `curve`, which stands for the input from its pose `first` on.
+    fn take(&mut self, Curve { poses, pins, .. }: Curve, first: usize, reference: &ReferencePath) {
+        let (gear, mut done) = (self.gears[first], 0);
+        self.spin_to(poses[0]);
+        self.pass_via_up_to(first);
+        for (pin, station) in pins.into_iter().zip(&self.stations(first, reference)[1..]) {
+            self.out().extend(gear, poses[done + 1..=pin].iter().copied());
+            self.pass_via_up_to(first + reference.next_index(*station) - 1);
+            done = pin;
+        }
+        self.out().extend(gear, poses[done + 1..].iter().copied());
+        self.yaw = poses[poses.len() - 1].yaw;
+    }
+
+    /// How far along a stretch its ends and the via points between them lie.
+    fn stations(&self, first: usize, reference: &ReferencePath) -> Vec<f64> {
+        let within = self.via.iter().filter_map(|via| reference.distances.get(via.checked_sub(first)?));
+        let mut stations: Vec<f64> = [0.0].iter().chain(within).copied().chain([reference.length()]).collect();
+        stations.dedup();
+        stations
+    }
+
+    /// One clear curve for the travels, or how far along it fails. The yaws at its ends are in the
+    /// input's count of whole turns.
+    fn curve_for(&self, section: &Section, travels: &Range<usize>, reference: &ReferencePath) -> Result<Curve, f64> {
+        let (smoother, moves) = (self.smoother, &section.travels[travels.clone()]);
+        let (first, last) = (moves[0], moves[moves.len() - 1] + 1);
+        let (ends, length) = ([self.poses[first], self.poses[last]], reference.length());
+        let direction = self.direction(moves);
+        let is_free = [
+            section.is_free[0] && travels.start == 0,
+            section.is_free[1] && travels.end == section.travels.len(),
+        ];
+        // The yaws before and after any turn on the spot beside each end.
+        let next = section.travels.get(travels.end).map_or(section.poses.end, |&at| at);
+        let beyond = [self.yaw, self.poses[next].yaw];
+        let eased = [0, 1].map(|end| {
+            let is_small = (beyond[end] - ends[end].yaw).abs() < SMALL_TURN;
+            (!is_free[end] && (is_small || direction.is_none())).then_some(beyond[end])
         });
-        let clearance =
-            self.clearance.min(world.field().reach() - self.disc.radius() - 1.0).max(1.0);
-        let objective = Objective::new(self.disc, &spline, self.weights, clearance, unit);
-        let start = objective.first_guess(0.4 * unit);
-        let limits = Limits {
-            iterations: self.iterations,
-            tolerance: 5e-4 * (stations[stations.len() - 1] - stations[0] + 10.0 * unit),
-            first_step: 0.15 * unit,
-            stop,
+        let stations = self.stations(first, reference);
+        let attempt = |yaws| -> Result<Curve, f64> {
+            let poses = &self.poses[first..=last];
+            let mut curve = Stretch { smoother, poses, reference, stations: &stations, direction, yaws }.curve()?;
+            for (end, index, distance) in [(0, 0, 0.0), (1, curve.poses.len() - 1, length)] {
+                let pose = &mut curve.poses[index];
+                *pose = if direction.is_some() { pose.unwrapped_near(ends[end]) } else { *pose };
+                // The turn on the spot that joins the curve to the input must be clear too.
+                let validator = smoother.validator.guarded();
+                let joins = || validator.turns_freely(pose.position) || validator.sweep(Interpolation::Linear, ends[end], *pose);
+                (is_free[end] || joins()).then_some(()).ok_or(distance)?;
+            }
+            Ok(curve)
         };
-        let evaluate =
-            |offsets: &[f64], gradient: &mut [f64]| objective.evaluate(offsets, gradient);
-        spline.shift(&minimise(&evaluate, &objective.preconditioner(&start), &start, &limits));
-        spline
-    }
-
-    /// Both ends of each segment of `curve` that is not clear.
-    fn colliding_points<'a>(&'a self, curve: &'a Curve) -> impl Iterator<Item = usize> + 'a {
-        let collides = |pair: &[Point]| !self.disc.guarded().segment_is_clear(pair[0], pair[1]);
-        curve
-            .points
-            .windows(2)
-            .enumerate()
-            .filter(move |(_, pair)| collides(pair))
-            .flat_map(|(at, _)| [at, at + 1])
-    }
-
-    /// The points of `draft` where `curve` cuts across costs that the guide keeps off.
-    pub(crate) fn dear_points(
-        &self,
-        guide: &Guide<'_>,
-        draft: &Draft,
-        curve: &Curve,
-        source: impl Fn(usize) -> usize,
-    ) -> Vec<usize> {
-        let world = self.disc.world();
-        if !world.has_costs() || self.weights.cost == 0.0 {
-            return Vec::new();
+        // A disc can turn on the spot anywhere, and a polygon where the input does.
+        let is_disc = smoother.validator.footprint().is_disc() && direction.is_some();
+        let surest = ends.map(|end| (!is_disc).then_some(end.yaw));
+        match attempt(eased) {
+            Err(fault) if eased != surest && fault.min(length - fault) < NEAR_END * smoother.reach() => attempt(surest),
+            tried => tried,
         }
-        let is_dear = |&(index, &point): &(usize, &Point)| {
-            let (cost, distance) =
-                (world.cost_at(point) - COST_SLACK, draft.distances[source(index)]);
-            // Where the guide enters a zone too, the curve may do so a little earlier.
-            let nearby = (-3..=3).map(|step| distance + 0.1 * self.unit() * f64::from(step));
-            cost > 0.0
-                && nearby.into_iter().all(|distance| cost > world.cost_at(guide.at(distance)))
+    }
+
+    /// As [`Stretch::direction`], for `moves`.
+    fn direction(&self, moves: &[usize]) -> Option<f64> {
+        let kinematics = self.smoother.kinematics;
+        let faces_its_way = |&at: &usize| {
+            let step = Step::between(self.poses[at], self.poses[at + 1]);
+            step.aside.abs() <= FACES_ITS_WAY * step.ahead
         };
-        curve.points.iter().enumerate().filter(is_dear).map(|(index, _)| source(index)).collect()
+        // Free yaws could easily turn a robot that may not reverse to face away from its path.
+        let is_tangent = !kinematics.slides() || (!kinematics.reverses && moves.iter().all(faces_its_way));
+        is_tangent.then(|| self.gears[moves[0]].sign())
     }
 }

@@ -1,11 +1,14 @@
-//! A uniform cubic B-spline whose control points move sideways from a guide.
+//! A uniform cubic B-spline whose control points move sideways from a reference path.
 
-use clearway_map::{Point, Vector};
+use clearway_map::{GridPoint, Vector};
+use clearway_motion::geometry::left_of;
 
-use crate::guide::Guide;
+use crate::reference::ReferencePath;
 
-/// The most, in cells, that a chord between two samples may cut off the curve.
-const SAG: f64 = 0.1;
+/// A point of the curve depends on this many controls.
+pub(crate) const WIDTH: usize = 4;
+/// There are at least this many spans between two stations.
+const FEWEST_SPANS: f64 = 3.0;
 
 /// The weights of the four control points of a span, at the fraction `t` of it.
 #[inline]
@@ -17,27 +20,51 @@ pub(crate) fn basis(t: f64) -> [f64; 4] {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Control {
-    pub point: Point,
+    pub point: GridPoint,
     /// The unit vector along which it moves, or zero if it is fixed.
     pub sideways: Vector,
-    /// How far along the guide it lies.
+    /// How far along the reference path it lies.
     pub distance: f64,
+}
+
+/// A point of the curve, and how it moves with the offset of each control of its span.
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    /// The first of those controls.
+    pub first: usize,
+    pub point: GridPoint,
+    pub moves: [Vector; WIDTH],
+}
+
+impl Sample {
+    /// Where it is once the controls have moved by `offsets`.
+    #[inline(always)]
+    pub(crate) fn at(&self, offsets: &[f64]) -> GridPoint {
+        let [a, b, c, d] = std::array::from_fn(|k| self.moves[k] * offsets[self.first..][..WIDTH][k]);
+        self.point + ((a + b) + (c + d))
+    }
+
+    /// How fast a function of gradient `rise` changes with each of those offsets.
+    #[inline(always)]
+    pub(crate) fn slopes(&self, rise: Vector) -> [f64; WIDTH] {
+        self.moves.map(|part| part.dot(&rise))
+    }
 }
 
 /// The curve runs from control 1 to the last but one. The outermost two are mirror images of their
 /// neighbours' neighbours, which makes it end exactly there, and straight.
 pub(crate) struct Spline {
     pub controls: Vec<Control>,
-    /// The controls at which the curve must keep to the guide.
+    /// The controls at which the curve must keep to the reference path.
     pub pins: Vec<usize>,
 }
 
 impl Spline {
-    /// Lays controls along `guide` from the first of the distances `stations` to the last, with one
-    /// on each, `span(point)` apart or closer. The stations must be distinct.
-    pub(crate) fn along(guide: &Guide<'_>, stations: &[f64], span: impl Fn(Point) -> f64) -> Self {
+    /// Lays controls along `reference` from the first of the distances `stations` to the last, with one
+    /// on each, `span(distance, point)` apart or closer. The stations must be distinct.
+    pub(crate) fn along(reference: &ReferencePath, stations: &[f64], span: impl Fn(f64, GridPoint) -> f64) -> Self {
         let control =
-            |distance| Control { point: guide.at(distance), sideways: Vector::zeros(), distance };
+            |distance| Control { point: reference.at(distance), sideways: Vector::zeros(), distance };
         let mut controls = Vec::with_capacity(64);
         controls.extend([control(stations[0]); 2]);
         let mut pins = Vec::new();
@@ -45,7 +72,7 @@ impl Spline {
             let (first, length) = (controls.len(), leg[1] - leg[0]);
             let mut last = controls[first - 1];
             while last.distance < leg[1] - 1e-6 * length {
-                last = control(last.distance + span(last.point).min(length / 3.0));
+                last = control(last.distance + span(last.distance, last.point).min(length / FEWEST_SPANS));
                 controls.push(last);
             }
             // Squeeze the leg so that its last control lands on the station.
@@ -66,7 +93,7 @@ impl Spline {
             let along = (unit(index - reach, index) + unit(index, index + reach))
                 .try_normalize(1e-6)
                 .unwrap_or_default();
-            controls[index].sideways = Vector::new(-along.y, along.x);
+            controls[index].sideways = left_of(along);
         }
         let mut spline = Self { controls, pins };
         spline.mirror_ends();
@@ -82,71 +109,53 @@ impl Spline {
         }
     }
 
-    /// The point at the fraction `t` of the span that `first` is the first control of, and how it
-    /// moves with each of the span's four controls.
+    /// How many spans it has. Each is known by the index of its first control.
+    pub(crate) fn span_count(&self) -> usize {
+        self.controls.len() + 1 - WIDTH
+    }
+
+    /// How far along the reference path a span begins, and its length there.
     #[inline]
-    pub(crate) fn sample(&self, first: usize, t: f64) -> (Point, [Vector; 4]) {
-        let (controls, weights) = (&self.controls[first..first + 4], basis(t));
-        let point = (0..4).map(|k| controls[k].point.coords * weights[k]).sum::<Vector>();
-        let mut moves: [Vector; 4] = std::array::from_fn(|k| controls[k].sideways * weights[k]);
+    pub(crate) fn extent(&self, first: usize) -> (f64, f64) {
+        let [from, to] = [1, 2].map(|k| self.controls[first + k].distance);
+        (from, to - from)
+    }
+
+    /// The point of the curve at the fraction `t` of a span.
+    #[inline]
+    pub(crate) fn sample(&self, first: usize, t: f64) -> Sample {
+        let (controls, weights) = (&self.controls[first..first + WIDTH], basis(t));
+        let point = (0..WIDTH).map(|k| *controls[k].point * weights[k]).sum::<Vector>();
+        let mut moves: [Vector; WIDTH] = std::array::from_fn(|k| controls[k].sideways * weights[k]);
         if first == 0 {
             moves[2] -= controls[2].sideways * weights[0];
         }
-        if first + 4 == self.controls.len() {
+        if first + WIDTH == self.controls.len() {
             moves[1] -= controls[1].sideways * weights[3];
         }
-        (point.into(), moves)
+        Sample { first, point: point.into(), moves }
+    }
+
+    /// The point of the curve that lies beside the reference path's at `distance`.
+    #[inline]
+    pub(crate) fn sample_beside(&self, distance: f64) -> Sample {
+        let inner = &self.controls[2..self.controls.len() - 2];
+        let first = inner.partition_point(|control| control.distance <= distance);
+        let (from, length) = self.extent(first);
+        self.sample(first, (distance - from) / length)
     }
 
     /// Moves each control sideways by its offset, then the pinned ones to where the curve meets
     /// their old places exactly.
     pub(crate) fn shift(&mut self, offsets: &[f64]) {
-        let targets: Vec<Point> = self.pins.iter().map(|&pin| self.controls[pin].point).collect();
+        let targets: Vec<GridPoint> = self.pins.iter().map(|&pin| self.controls[pin].point).collect();
         for (control, offset) in self.controls.iter_mut().zip(offsets) {
             control.point += control.sideways * *offset;
         }
         for (&pin, target) in self.pins.iter().zip(targets) {
-            let miss = target - self.sample(pin - 1, 0.0).0;
-            self.controls[pin].point += miss * 1.5;
+            let miss = target - self.sample(pin - 1, 0.0).point;
+            self.controls[pin].point += miss / basis(0.0)[1];
         }
         self.mirror_ends();
-    }
-
-    /// Appends the curve, short of its last point, as points at most `spacing` apart and their
-    /// distances along the guide. Calls `on_pin` with the index of each pinned point.
-    pub(crate) fn trace(
-        &self,
-        spacing: f64,
-        points: &mut Vec<Point>,
-        distances: &mut Vec<f64>,
-        mut on_pin: impl FnMut(usize),
-    ) {
-        let mut pins = self.pins.iter().peekable();
-        for (first, span) in self.controls.windows(4).enumerate() {
-            if pins.next_if_eq(&&(first + 1)).is_some() {
-                on_pin(points.len());
-            }
-            let [a, b, c, d] = [0, 1, 2, 3].map(|k| span[k].point.coords);
-            // The velocity stays within the hull of these three, and the acceleration of two.
-            let speeds =
-                [(c - a) * 0.5, c - b, (d - b) * 0.5].map(|velocity| velocity.norm_squared());
-            let fastest = speeds.into_iter().fold(0.0, f64::max).sqrt();
-            let (bend, last_bend) = (a - b * 2.0 + c, b - c * 2.0 + d);
-            let sharpest =
-                bend.perp(&(c - b)).abs().max(last_bend.perp(&(c - b)).abs()) / fastest.max(1e-12);
-            let count = (fastest / spacing).max((sharpest / (8.0 * SAG)).sqrt()) as i32 + 1;
-
-            let step = f64::from(count).recip();
-            let cubic =
-                [(a + b * 4.0 + c) / 6.0, (c - a) * 0.5, bend * 0.5, (last_bend - bend) / 6.0];
-            let fractions = (0..count).map(|index| f64::from(index) * step);
-            points.extend(
-                fractions.clone().map(|t| {
-                    Point::from(cubic[0] + (cubic[1] + (cubic[2] + cubic[3] * t) * t) * t)
-                }),
-            );
-            let (from, to) = (span[1].distance, span[2].distance);
-            distances.extend(fractions.map(|t| from + (to - from) * t));
-        }
     }
 }

@@ -1,7 +1,7 @@
 //! What is measured of a plan.
 
 use clearway::{Planner, Pose, Query, Status};
-use clearway_map::wrap_angle;
+use clearway_motion::wrap_angle;
 use serde::Serialize;
 
 /// Metres between the points on which curvature is measured, unless cells are larger.

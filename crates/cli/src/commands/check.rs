@@ -1,10 +1,11 @@
 //! `clearway check`
 
+use std::fmt::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clearway::Verdict;
+use clearway::{Pose, Verdict, Violation};
 use clearway::files::with_headings;
 
 use crate::options::PathArgs;
@@ -33,22 +34,26 @@ impl Args {
         let path = with_headings(&given);
         let (site, planner) = self.setup.prepare(&self.input.map)?;
         let verdict = planner.check(&path)?;
-        let Verdict { is_clear, min_clearance, tightest: [x, y], length } = verdict;
+        let Verdict { is_clear, min_clearance, tightest: [x, y], length, violation } = verdict;
         let margin = planner.settings().margin;
-        let text = if is_clear {
-            let gap = floor_to_cm(min_clearance);
+        let mut text = if is_clear {
+            let least = floor_to_cm(min_clearance);
             format!(
-                "clear: {length:.2} m, never closer than {gap:.2} m to an obstacle; tightest at ({x:.2}, {y:.2})"
+                "clear: {length:.2} m, never closer than {least:.2} m to an obstacle; tightest at ({x:.2}, {y:.2})"
             )
         } else if min_clearance > 0.0 && margin > 0.0 {
             format!(
-                "not clear: the gap at ({x:.2}, {y:.2}) is {min_clearance:.3} m, but the margin is {margin} m"
+                "not clear: the clearance at ({x:.2}, {y:.2}) is {min_clearance:.3} m, but the margin is {margin} m"
             )
         } else {
             format!(
-                "not clear: the robot meets an obstacle, unknown space or the map's edge at ({x:.2}, {y:.2})"
+                "not clear: the robot meets an obstacle, a keepout zone, unknown space or the map's edge at ({x:.2}, {y:.2})"
             )
         };
+        if let Some(Violation { index, rule }) = violation {
+            let Pose { x, y, .. } = path[index];
+            write!(text, "; not drivable: it {rule} at ({x:.2}, {y:.2})")?;
+        }
         if let Some(plot) = &self.plot {
             save_picture(
                 plot,
@@ -61,6 +66,7 @@ impl Args {
             ("tightest", verdict.tightest.into()),
             ("length", length.into()),
             ("poses", given.len().into()),
+            ("drivable", verdict.is_drivable().into()),
         ];
         self.format.print(&(text + "\n"), &figures)?;
         Ok(if is_clear { ExitCode::SUCCESS } else { ExitCode::FAILURE })

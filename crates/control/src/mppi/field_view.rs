@@ -1,7 +1,8 @@
 //! The map's distance field, read in the rollouts' frame.
 
-use clearway::{Frame, Point};
+use clearway::Frame;
 use clearway_esdf::Field;
+use clearway_map::GridPoint;
 
 /// A distance field, and where the robot is in it.
 pub(super) struct FieldView<'a> {
@@ -19,7 +20,7 @@ pub(super) struct FieldView<'a> {
 
 impl<'a> FieldView<'a> {
     /// `robot` is in grid coordinates.
-    pub fn new(field: &'a Field, frame: &Frame, robot: Point) -> Self {
+    pub fn new(field: &'a Field, frame: &Frame, robot: GridPoint) -> Self {
         let size = [frame.cols() as f64, frame.rows() as f64];
         let corner = [0, 1].map(|axis| robot[axis].floor().clamp(0.0, size[axis] - 1.0));
         let stride = frame.cols() as i32 + 1;

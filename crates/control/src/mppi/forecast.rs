@@ -1,11 +1,11 @@
 //! Movers as rollouts read them.
 
 use clearway::Pose;
+use clearway_motion::rotation;
 
 use super::costs::MOVER_CLEARANCE;
 use super::path_table::{PATH_SAMPLES, PathTable};
 use super::situation::Situation;
-use crate::motion::rotated;
 
 /// The ground that a mover will sweep within this many seconds costs too, so that the robot steps
 /// aside rather than backs away in front of it.
@@ -56,7 +56,7 @@ pub(super) fn braking_margin_factor(situation: &Situation<'_>) -> f64 {
 /// For each step, the movers that the robot could be near by then.
 pub(super) fn forecasts(situation: &Situation<'_>) -> Vec<Vec<Forecast>> {
     let guard = situation.guard;
-    let (tuning, body) = (guard.tuning, guard.planner.robot().bounding_radius());
+    let (tuning, body) = (guard.tuning, guard.scene.robot().bounding_radius());
     let speed = guard.limits.speed.max(situation.velocity.speed());
     let at_step = |step: u32| {
         let time = f64::from(step) * tuning.period;
@@ -71,8 +71,7 @@ pub(super) fn forecasts(situation: &Situation<'_>) -> Vec<Vec<Forecast>> {
                 situation.to_rollout_frame(Pose::at(mover.position + mover.velocity * time, 0.0));
             let uncertainty =
                 uncertainty * (STANDING_UNCERTAINTY_SHARE + mover.velocity.norm()).min(1.0);
-            let sweep =
-                rotated(mover.velocity * SWEEP_SECONDS, -guard.planner.map().frame().origin().yaw);
+            let sweep = rotation(-guard.scene.map().frame().origin().yaw) * (mover.velocity * SWEEP_SECONDS);
             Forecast {
                 position: [x, y],
                 sweep: sweep.cast().into(),
@@ -104,7 +103,7 @@ impl Blocker {
     pub fn first(situation: &Situation<'_>, path: &PathTable) -> Option<Self> {
         let (guard, start) = (situation.guard, (path.start / path.spacing) as usize);
         let radius_with_margin =
-            guard.planner.robot().bounding_radius() + guard.tuning.mover_margin;
+            guard.scene.robot().bounding_radius() + guard.tuning.mover_margin;
         let standing = guard.movers.iter().filter(|mover| mover.velocity.norm() < STANDING_SPEED);
         let in_the_way = standing.filter_map(|mover| {
             let [x, y, _] = situation.to_rollout_frame(Pose::at(mover.position, 0.0));

@@ -17,7 +17,7 @@ mod step_limits;
 use std::ops::Range;
 
 use clearway::Pose;
-use clearway_esdf::simd_level;
+use clearway_motion::simd::simd_level;
 use fearless_simd::dispatch;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, RngExt, SeedableRng};
@@ -71,7 +71,7 @@ impl Optimiser {
             *pair = [bits as u32, (bits >> 32) as u32];
         }
         let model = RolloutModel::new(situation);
-        let width = situation.guard.planner.robot().bounding_radius() + DETOUR_OFFSET;
+        let width = situation.guard.scene.robot().bounding_radius() + DETOUR_OFFSET;
         let aside = width * self.random.random_range(DETOUR_SCALES);
         let beside = |aside| model.is_hindered().then(|| following(situation, aside));
         let (left, right, following) = (beside(aside), beside(-aside), following(situation, 0.0));

@@ -1,5 +1,6 @@
 //! The robot and its surroundings, as rollouts read them.
 
+use clearway_collision::Validator;
 use clearway_esdf::BodyField;
 
 use super::costs::{MIN_CLEARANCE_SCALE, ORIGIN_RADIUS};
@@ -66,9 +67,9 @@ pub(super) struct RolloutModel<'a> {
 impl<'a> RolloutModel<'a> {
     pub fn new(situation: &Situation<'a>) -> Self {
         let Situation { guard, law, velocity, .. } = *situation;
-        let (world, limits) = (guard.planner.world(), guard.limits);
+        let (world, limits) = (Validator::from(guard.scene).world(), guard.limits);
         let robot = world.frame().pose_to_grid(guard.pose);
-        let view = |field| FieldView::new(field, world.frame(), robot.position());
+        let view = |field| FieldView::new(field, world.frame(), robot.position);
         let is_disc = guard.body.turn_lever() == 0.0;
         let mut model = Self {
             limits: StepLimits::new(law),
@@ -78,8 +79,8 @@ impl<'a> RolloutModel<'a> {
             origin_field: world.origin_field().map(view),
             probes: &guard.body.probes,
             body: guard.body.field.as_ref(),
-            bounding_radius: guard.planner.robot().bounding_radius() as f32,
-            margin: guard.planner.settings().margin as f32,
+            bounding_radius: guard.scene.robot().bounding_radius() as f32,
+            margin: guard.scene.margin() as f32,
             start_clearance: 0.0,
             path: PathTable::new(situation),
             forecasts: forecasts(situation),

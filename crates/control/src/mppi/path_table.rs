@@ -2,7 +2,7 @@
 
 use super::costs::PATH_STEPS;
 use super::situation::Situation;
-use crate::motion::rotated;
+use clearway_motion::rotation;
 use crate::tracker::MIN_LENGTH;
 
 /// The path is tabulated at this many places: a power of two, so that `%` bounds an index cheaply.
@@ -79,11 +79,11 @@ impl PathTable {
         let first = (tracker.along - REACH_BEHIND * reach).max(0.0);
         let spacing = ((tracker.along + REACH_AHEAD * reach).min(leg.length()) - first)
             / (PATH_SAMPLES - 1) as f64;
-        let turn = guard.planner.map().frame().origin().yaw;
+        let turn = guard.scene.map().frame().origin().yaw;
         let samples = std::array::from_fn(|index| {
             let station = leg.station(first + spacing * index as f64);
             let (step, swing) =
-                (rotated(station.segment.step(), -turn), leg.lever * station.segment.turn());
+                ((rotation(-turn) * station.segment.step()), leg.lever * station.segment.turn());
             let length = step.norm().hypot(swing).max(MIN_LENGTH);
             let tangent = [step.x, step.y, swing].map(|part| (part / length) as f32);
             let top_speed =

@@ -1,10 +1,11 @@
 //! The inputs of one command, and the frame that rollouts work in.
 
 use clearway::Pose;
-use clearway_map::wrap_angle;
+use clearway_motion::wrap_angle;
 
+use clearway_motion::rotation;
 use crate::feedback::FeedbackLaw;
-use crate::motion::{Velocity, rotated};
+use crate::motion::{Velocity};
 use crate::safety::Guard;
 use crate::tracker::PathTracker;
 
@@ -21,8 +22,8 @@ impl Situation<'_> {
     /// A pose of the map's frame as x, y and yaw in the rollouts' frame: metres from the robot,
     /// along the grid's axes. Single precision is enough there, wherever the map's origin is.
     pub(super) fn to_rollout_frame(&self, pose: Pose) -> [f32; 3] {
-        let turn = self.guard.planner.map().frame().origin().yaw;
-        let offset = rotated(pose.position() - self.guard.pose.position(), -turn);
+        let turn = self.guard.scene.map().frame().origin().yaw;
+        let offset = rotation(-turn) * (pose.position() - self.guard.pose.position());
         [offset.x, offset.y, wrap_angle(pose.yaw - turn)].map(|part| part as f32)
     }
 }

@@ -1,13 +1,14 @@
 //! Queries of the signed field at many points, with vector instructions and threads.
 
 use clearway_map::{Point, Pose, Vector};
+use clearway_motion::simd::simd_level;
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;
+use nalgebra::Isometry2;
 use rayon::prelude::*;
 
 use super::SignedField;
 use crate::field::blend;
-use crate::{Stance, simd_level};
 
 /// Points that go through each pass together. Their loads overlap, which hides a large map's
 /// cache misses.
@@ -50,20 +51,20 @@ impl SignedField {
 
     /// As [`distances`](Self::distances), with points in the frame of a robot at `robot`.
     pub fn distances_around(&self, robot: Pose, points: &[[f64; 2]], out: &mut [f64]) {
-        let stance = Stance::from(robot);
+        let placement = robot.isometry();
         in_blocks(points, out, |points, out| {
-            self.distances(&placed(&stance, points)[..points.len()], out);
+            self.distances(&placed(&placement, points)[..points.len()], out);
         });
     }
 
     /// As [`gradients`](Self::gradients), with points and gradients in the frame of a robot at
     /// `robot`.
     pub fn gradients_around(&self, robot: Pose, points: &[[f64; 2]], out: &mut [[f64; 2]]) {
-        let (stance, back) = (Stance::from(robot), Stance::from(Pose::new(0.0, 0.0, -robot.yaw)));
+        let placement = robot.isometry();
         in_blocks(points, out, |points, out| {
-            self.gradients(&placed(&stance, points)[..points.len()], out);
+            self.gradients(&placed(&placement, points)[..points.len()], out);
             for gradient in out {
-                *gradient = back.turn((*gradient).into()).into();
+                *gradient = placement.inverse_transform_vector(&(*gradient).into()).into();
             }
         });
     }
@@ -74,10 +75,10 @@ impl SignedField {
 }
 
 /// A block of points, moved from a robot's frame to the one that it stands in.
-fn placed(stance: &Stance, points: &[[f64; 2]]) -> [[f64; 2]; BLOCK] {
+fn placed(placement: &Isometry2<f64>, points: &[[f64; 2]]) -> [[f64; 2]; BLOCK] {
     let mut block = [[0.0; 2]; BLOCK];
     for (placed, &point) in block.iter_mut().zip(points) {
-        *placed = stance.to_grid(point.into()).into();
+        *placed = (placement * Point::from(point)).into();
     }
     block
 }

@@ -47,7 +47,8 @@ impl Answer {
             Err(error) => return Some(error.to_string()),
         };
         let escape = plan.escape_length().map(|length| {
-            format!("the start is too close to an obstacle, and the first {length:.3} m lead out")
+            let what = if plan.leaves_keepout { "in or beside a keepout zone" } else { "too close to an obstacle" };
+            format!("the start is {what}, and the first {length:.3} m lead out")
         });
         let short = plan.goal_offset().zip(plan.path().last()).map(|(offset, end)| {
             let (x, y) = (end.x, end.y);
@@ -61,8 +62,8 @@ impl Answer {
     /// Its figures, without the path, as a line of CSV.
     pub fn csv_row(&self) -> String {
         let figures = self.outcome.as_ref().map_or(",,,,".to_owned(), |plan| {
-            let (length, gap, work) = (plan.length(), plan.min_clearance(), plan.work());
-            format!("{length},{gap},{},{},{}", work.turns, work.expansions, work.sight_checks)
+            let (length, clearance, work) = (plan.length(), plan.min_clearance(), plan.work());
+            format!("{length},{clearance},{},{},{}", work.turns, work.expansions, work.sight_checks)
         });
         let (id, status, time) = (csv_text(&self.id), self.status(), milliseconds(self.time));
         format!(

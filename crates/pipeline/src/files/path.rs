@@ -5,11 +5,12 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use clearway_map::{FileError, Point, Pose};
+use clearway_motion::facing_along;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::table::{Table, open_lines};
-use crate::Target;
+use crate::{Robot, Target};
 
 const MAX_POSES: usize = 5_000_000;
 
@@ -103,6 +104,14 @@ pub fn with_headings(path: &[Target]) -> Vec<Pose> {
     }
     poses.dedup();
     poses
+}
+
+/// As [`with_headings`], for a path that `robot` is to drive. A disc is clear whichever way it faces,
+/// so on a path with no yaws it rolls through gentle corners instead of turning on the spot at each.
+pub fn with_headings_to_drive(robot: &Robot, path: &[Target]) -> Vec<Pose> {
+    let is_line = robot.outline().is_none() && path.iter().all(|target| target.yaw.is_none());
+    let line: Vec<Point> = path.iter().filter(|_| is_line).map(|target| target.position).collect();
+    Some(facing_along(&line)).filter(|poses| !poses.is_empty()).unwrap_or_else(|| with_headings(path))
 }
 
 /// A path as CSV, with every digit.

@@ -1,7 +1,11 @@
-//! Small maps, and a judge of paths that shares no code with the planner.
+//! Small maps, and a referee of paths that shares no code with the planner.
 #![allow(dead_code, reason = "each test file uses its own part")]
 
-use clearway::{Map, Plan, Planner, Point, Pose, Robot, Settings, cost};
+pub mod motion;
+
+use clearway::{Map, Plan, Planner, Point, Pose, Robot, Scene, Settings, cost};
+use clearway_collision::Validator;
+use clearway_esdf::World;
 use ndarray::{Array2, s};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus as Random;
@@ -20,6 +24,11 @@ pub fn painted(width: f64, height: f64, cell: f64, paint: impl Fn(f64, f64) -> u
 /// A map that is an obstacle where `blocked` says so.
 pub fn scene(width: f64, height: f64, blocked: impl Fn(f64, f64) -> bool) -> Map {
     painted(width, height, CELL, |x, y| if blocked(x, y) { cost::LETHAL } else { cost::FREE })
+}
+
+/// Whether a point is in the rectangle of the given left, bottom, right and top.
+pub fn within(x: f64, y: f64, [left, bottom, right, top]: [f64; 4]) -> bool {
+    (left..right).contains(&x) && (bottom..top).contains(&y)
 }
 
 /// Rectangles of the given costs, and slanted walls, strewn over up to `side` cells each way.
@@ -55,8 +64,13 @@ pub fn planner(map: &Map, radius: f64, change: impl FnOnce(&mut Settings)) -> Pl
     Planner::with_settings(map, Robot::disc(radius).unwrap(), settings).unwrap()
 }
 
+/// The field and the costs that `scene` has prepared.
+pub fn world(scene: &Scene) -> &World {
+    Validator::from(scene).world()
+}
+
 /// The distance in metres from `point` to the nearest obstacle, up to `limit`.
-pub fn gap_at(map: &Map, point: Point, limit: f64) -> f64 {
+pub fn distance_at(map: &Map, point: Point, limit: f64) -> f64 {
     let (frame, costs) = (map.frame(), map.costs());
     let (at, reach) = (frame.to_grid(point), (limit / frame.resolution()) as i64 + 1);
     let mut least = f64::INFINITY;
@@ -87,9 +101,9 @@ pub fn assert_clear(map: &Map, plan: &Plan, radius: f64) {
     let (cell, limit) = (map.frame().resolution(), radius + 0.2);
     assert!(plan.path().len() >= 2 && plan.path().iter().all(Pose::is_finite));
     let least = samples(plan.path(), cell / 8.0)
-        .map(|point| gap_at(map, point, limit))
+        .map(|point| distance_at(map, point, limit))
         .fold(limit, f64::min);
-    assert!(least >= radius - 1e-8 && least > 0.0, "the gap falls to {least}");
+    assert!(least >= radius - 1e-8 && least > 0.0, "the distance falls to {least}");
     assert!(plan.min_clearance() >= least - radius - 0.57 * cell);
     assert!(least == limit || plan.min_clearance() <= least - radius + 1e-8);
 }

@@ -6,7 +6,7 @@ use std::collections::{BinaryHeap, HashMap};
 use clearway_map::Cell;
 
 use super::space::{Grade, Place, SIDE, Sheet, Space, moved, runs_holding, steps};
-use super::{Job, Mobility};
+use super::job::Job;
 use crate::Failure;
 
 /// The poses reached so far from some seeds. Blocks nearer to a target are filled first.
@@ -33,14 +33,11 @@ impl Flood {
         target: Cell,
         backwards: bool,
     ) -> Self {
-        let all = steps(grade, job.steering.mobility).into_iter();
-        let steps = if job.steering.mobility == Mobility::Forwards {
-            all.map(|(step, rolling)| (step.map(|by| if backwards { -by } else { by }), rolling))
-                .collect()
-        } else {
-            // Any other drive can make every step, and a diagonal one in two.
-            all.step_by(2).map(|(step, _)| (step, u128::MAX)).collect()
-        };
+        // A drive that can make every step makes a diagonal one in two.
+        let stride = if job.metric.steering.kinematics.reverses { 2 } else { 1 };
+        let all = steps(grade, &job.metric.steering).into_iter().step_by(stride);
+        let sign = if backwards { -1 } else { 1 };
+        let steps = all.map(|step| (step.by.map(|by| sign * by), step.possible)).collect();
         let (arrivals, order) = Default::default();
         let mut flood =
             Self { grade, target, steps, reached: space.sheet(), arrivals, order, front: None };

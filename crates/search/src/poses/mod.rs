@@ -1,269 +1,203 @@
-//! Searching with heading, for a robot of any shape.
+//! Searching with heading, for a robot of any shape on any drive.
 //!
-//! A disc as wide as the robot finds a route over [`Tiles`], and poses made on demand follow it from
-//! both ends. Where the body cannot go the disc's way, a search of every pose finds another or shows
-//! that there is none.
+//! A disc as wide as the robot finds a reference path over [`Tiles`](crate::Tiles), and Hybrid A*
+//! follows that from both ends. Where the body cannot go the disc's way, a search of the whole SE(2)
+//! grid finds another or shows that there is none.
 
 mod chain;
+mod drivable;
 mod flood;
-mod follow;
-mod lead;
-mod near;
-mod quick;
+mod goal_region;
+mod grid;
+mod guided;
+mod hybrid;
+mod job;
+mod metric;
+mod reference;
 mod space;
-mod steer;
-mod thorough;
 mod tree;
 mod turning;
 
-use clearway_esdf::{Body, Disc, Headings, Track, World};
-use clearway_map::{Point, Pose, Window};
+use clearway_collision::{Headings, Validator};
+use clearway_esdf::World;
+use clearway_map::{Cells, GridPoint, GridPose, Window};
+use clearway_motion::{Gear, Path, Steering};
 
-use crate::{Failure, Metric, Scratch, Tiles, Weights};
-
-use near::Wish;
-use space::Space;
-use steer::Steering;
+use crate::{Failure, Scratch, Weights};
+use chain::Chain;
+pub use goal_region::GoalRegion;
+use guided::LeadingDisc;
+use job::Job;
+use metric::PoseMetric;
 use tree::Tree;
 
 /// The least weight of the heuristic. Poses are too many to prove a route the cheapest.
-const GREED: f64 = 1.7;
-/// The cells of room that a path keeps beyond the margin if that is easily done.
-const ROOM: f64 = 1.0;
-/// The most that one move of a result turns.
-const SHARPEST_MOVE: f64 = 0.25;
-
-/// How a body may move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mobility {
-    /// Forwards along its heading, and turning on the spot.
-    Forwards,
-    /// Backwards too, at a higher price.
-    Reversing,
-    /// In any direction.
-    Omni,
-}
+const LEAST_HEURISTIC_WEIGHT: f64 = 1.7;
+/// The clearance in cells that a path keeps if that is easily done, and the most of its ends' own.
+const WARY_CLEARANCE: f64 = 1.0;
+const WARY_SHARE: f64 = 0.7;
+/// Ends with less clearance than this many cells cannot afford the guard against rounding.
+const LEAST_GUARDED: f64 = 1e-3;
+/// Turning moves are measured to this share of the ends' clearance, within these numbers of cells.
+/// Finer proofs would pass moves that nobody wants, slowly.
+const PRECISION_SHARE: f64 = 0.2;
+const PRECISIONS: [f64; 2] = [1e-5, 0.04];
+/// A tree files its poses in squares of this share of the robot's size.
+const SQUARE_SIDE: f64 = 0.6;
 
 /// One search with heading. The body must be clear at every pose given.
 #[derive(Clone, Copy)]
 pub struct PoseRequest<'a> {
     /// The poses at which the path may begin: at least one, all at one position.
-    pub starts: &'a [Pose],
+    pub starts: &'a [GridPose],
     /// Those at which it may end, likewise.
-    pub goals: &'a [Pose],
-    /// As [`Request::greed`](crate::Request::greed).
-    pub greed: f64,
+    pub goals: &'a [GridPose],
+    /// As [`Request::heuristic_weight`](crate::Request::heuristic_weight).
+    pub heuristic_weight: f64,
     /// Asked every few microseconds whether to give up.
     pub stop: &'a dyn Fn() -> bool,
 }
 
-/// A path along which the body is clear.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// What a search with heading found.
+#[derive(Clone, Debug, PartialEq)]
 pub struct PoseRoute {
-    /// Its poses, at most 0.25 rad apart. A differential drive is clear on the
-    /// [arcs](clearway_esdf::Track::Arc) between them too.
-    pub poses: Vec<Pose>,
-    /// Where the last quick searches reached poses.
-    pub expanded: Vec<Point>,
+    /// A clear path. It stays clear with more poses on the drive's own
+    /// [interpolation](clearway_motion::Kinematics::interpolation).
+    pub path: Path<GridPose>,
+    /// Where the last runs of Hybrid A* reached poses.
+    pub expanded: Vec<GridPoint>,
 }
 
 /// What searches for one body on one drive share.
 #[derive(Clone, Debug)]
-pub struct Poses {
-    mobility: Mobility,
+pub struct PoseSearch {
+    steering: Steering,
     weights: Weights,
-    /// The disc that leads: its centre in the robot's frame, and its radius with the margin.
-    anchor: Point,
-    radius: f64,
-    /// Whether the body holds that disc, and so goes nowhere that it does not.
-    holds_disc: bool,
-    size: f64,
-    tiles: Tiles,
+    leader: LeadingDisc,
     headings: Headings,
 }
 
-/// One search under way.
-struct Job<'a> {
-    poses: &'a Poses,
-    steering: Steering<'a>,
-    /// The same with a wider margin, which is tried first so that paths graze nothing needlessly.
-    roomy: Steering<'a>,
-    request: PoseRequest<'a>,
-}
-
-impl Job<'_> {
-    fn go_on(&self) -> Result<(), Failure> {
-        if (self.request.stop)() { Err(Failure::Stopped) } else { Ok(()) }
-    }
-}
-
-impl Poses {
-    /// Prepares for searches in the world of `body`.
-    pub fn new(body: Body<'_>, mobility: Mobility, weights: Weights) -> Self {
-        let (shape, inner) = (body.shape(), body.shape().inner_circle());
-        let (low, high) = shape.outline().bounds();
-        let half_width =
-            0.5 * if mobility == Mobility::Omni { (high - low).min() } else { high.y - low.y };
-        let holds_disc = inner.radius >= 0.85 * half_width;
-        let (anchor, radius) = if holds_disc {
-            (inner.centre, inner.radius)
-        } else {
-            (Point::new(0f64.clamp(low.x, high.x), 0.5 * (low.y + high.y)), 0.95 * half_width)
-        };
-        let (radius, size) = (radius + body.margin(), shape.bounding_radius().max(2.0));
-        let tiles = Tiles::new(&lead_metric(body.world(), radius, size, weights));
-        let headings = Headings::new(shape, body.margin());
-        Self { mobility, weights, anchor, radius, holds_disc, size, tiles, headings }
+impl PoseSearch {
+    /// Prepares for searches with `validator`, whose world must then be given to every call.
+    pub fn new(validator: Validator<'_>, steering: Steering, weights: Weights) -> Self {
+        let leader = LeadingDisc::new(validator, &steering, weights);
+        let headings = Headings::new(validator.footprint(), validator.margin());
+        Self { steering, weights, leader, headings }
     }
 
     /// Takes in an edit of `cells` in `world`.
     pub fn refresh(&mut self, world: &World, cells: &Window) {
-        self.tiles.refresh(&self.metric(world), cells);
+        self.leader.refresh(world, cells);
     }
 
     /// Takes in a shift of `world` by whole columns and rows.
     pub fn shift(&mut self, world: &World, shift: [isize; 2]) {
-        self.tiles.shift(&self.metric(world), shift);
+        self.leader.shift(world, shift);
     }
 
-    /// What the clear `path` costs, in cells of plain length.
-    pub fn cost(&self, body: Body<'_>, path: &[Pose]) -> f64 {
-        let poses = Track::unwrapped(path);
-        self.steering(body).price_of([0, 0], poses[0], &poses[1..])
+    /// What the clear `path` costs, as a length of plain travel.
+    pub fn cost(&self, validator: Validator<'_>, path: &Path<GridPose>) -> Cells {
+        Cells(self.metric(validator).cost_of([Gear::Spin; 2], path.moves()))
     }
 
-    fn steering<'a>(&self, body: Body<'a>) -> Steering<'a> {
-        Steering { body, mobility: self.mobility, weights: self.weights, sense: 1, size: self.size }
+    fn metric<'a>(&self, validator: Validator<'a>) -> PoseMetric<'a> {
+        PoseMetric { validator, steering: self.steering, weights: self.weights }
     }
 
-    fn metric<'a>(&self, world: &'a World) -> Metric<'a> {
-        lead_metric(world, self.radius, self.size, self.weights)
-    }
-
-    fn job<'a>(&'a self, body: Body<'a>, request: &PoseRequest<'a>) -> Job<'a> {
-        // Ends that are all but touching take finer proofs to leave, and cannot afford the guard.
-        let ends = [request.starts, request.goals].map(|poses| {
-            let gaps = poses
-                .iter()
-                .map(|&pose| body.distance(pose, body.margin() + 2.0 * ROOM) - body.margin());
-            gaps.take(2).fold(2.0 * ROOM, f64::min)
-        });
-        let gap = ends[0].min(ends[1]);
-        let body = if gap > 1e-3 { body.guarded() } else { body }
-            .with_precision((0.2 * gap).clamp(1e-5, 0.04));
-        let room = ROOM.min(0.7 * gap).min(self.weights.clearance);
-        let (steering, roomy) = (self.steering(body), self.steering(body.widened(room)));
+    fn job<'a>(&'a self, validator: Validator<'a>, request: &PoseRequest<'a>) -> Job<'a> {
+        let ends = request.starts.iter().take(2).chain(request.goals.iter().take(2));
+        let least = least_clearance(validator, ends);
+        let validator = suited_to(validator, least);
+        let wariness = Cells((WARY_SHARE * least).min(self.weights.clearance.0));
         Job {
-            poses: self,
-            steering,
-            roomy,
-            request: PoseRequest { greed: request.greed.max(GREED), ..*request },
+            metric: self.metric(validator),
+            wary: self.metric(validator.widened(wariness)),
+            headings: &self.headings,
+            heuristic_weight: request.heuristic_weight.max(LEAST_HEURISTIC_WEIGHT),
+            stop: request.stop,
         }
     }
 
-    /// Finds a path for the body that this was prepared for. Unless the drive goes forwards only,
-    /// it finds one wherever the body could slide through with a cell and a half to spare.
+    fn trees(&self, roots: [&[GridPose]; 2]) -> [Tree; 2] {
+        roots.map(|roots| Tree::new(roots, SQUARE_SIDE * self.steering.size))
+    }
+
+    /// Finds a path for the body that this was prepared for. If the drive reverses, it finds one
+    /// wherever the body could slide through with a cell and a half to spare.
     ///
     /// # Errors
-    /// If there is no path, or the request says to stop.
+    /// If there is no path, none is found, or the request says to stop.
     pub fn search(
         &self,
-        body: Body<'_>,
+        validator: Validator<'_>,
         request: &PoseRequest<'_>,
         scratch: &mut Scratch,
     ) -> Result<PoseRoute, Failure> {
         if request.starts.is_empty() || request.goals.is_empty() {
             return Err(Failure::NoPath);
         }
-        let job = self.job(body, request);
-        let mut trees =
-            [request.starts, request.goals].map(|roots| Tree::new(roots, 0.6 * self.size));
-        let mut path = match self.search_quickly(&job, &mut trees, scratch)? {
-            Some(path) => path,
-            None => {
-                self.retrace(&job, thorough::search(&job, &trees, scratch)?, &mut trees, scratch)
-            }
+        let (job, mut trees) = (self.job(validator, request), self.trees([request.starts, request.goals]));
+        let disc_weight = job.heuristic_weight / LEAST_HEURISTIC_WEIGHT;
+        let mut chain = match self.leader.search(&job, disc_weight, &mut trees, scratch)? {
+            Some(chain) => chain,
+            None => self.leader.retrace(&job, grid::search(&job, &trees, scratch)?, &mut trees, scratch),
         };
-        let is_roomy = job.roomy.passes(path[0], &path[1..]);
-        chain::drop_stops(
-            if is_roomy { &job.roomy } else { &job.steering },
-            &mut path,
-            request.stop,
-        );
+        let metric = if job.wary.passes(chain.moves()) { &job.wary } else { &job.metric };
+        drivable::drop_stops(metric, &mut chain, job.stop);
         let branches = trees.iter().flat_map(|tree| &tree.branches);
-        Ok(PoseRoute {
-            poses: laid(&job.steering, &path),
-            expanded: branches.map(|b| b.stance.position).collect(),
-        })
+        let expanded = branches.map(|branch| branch.pose.position).collect();
+        Ok(PoseRoute { path: job.metric.path_of(&chain), expanded })
     }
 
-    /// As [`search`](Self::search), to the pose nearest to `point` and within `tolerance` that can
-    /// be reached. It has one of `yaws`, or any if that is empty. The request's goals are ignored.
+    /// As [`search`](Self::search), to the nearest pose of `region` that can be reached. The
+    /// request's goals are ignored.
     ///
     /// # Errors
-    /// If there is no such pose, or the request says to stop.
+    /// If there is no such pose, none is found, or the request says to stop.
     pub fn search_near(
         &self,
-        body: Body<'_>,
+        validator: Validator<'_>,
         request: &PoseRequest<'_>,
-        (point, yaws, tolerance): (Point, &[f64], f64),
+        region: GoalRegion<'_>,
         scratch: &mut Scratch,
     ) -> Result<PoseRoute, Failure> {
-        let (job, wish) = (
-            self.job(body, &PoseRequest { goals: &[], ..*request }),
-            Wish { point, yaws, tolerance },
-        );
-        let mut space = Space::new(&self.headings, job.steering.body);
-        let nearest = wish.nearest_clear(&job, &mut space)?;
-        match self.search(body, &PoseRequest { goals: &[nearest], ..*request }, scratch) {
-            Err(Failure::NoPath) => {}
+        let job = self.job(validator, &PoseRequest { goals: &[], ..*request });
+        let mut space = job.space();
+        let nearest = region.nearest_clear(&job, &mut space)?;
+        match self.search(validator, &PoseRequest { goals: &[nearest], ..*request }, scratch) {
+            Err(Failure::NoPath | Failure::NotFound) => {}
             result => return result,
         }
-        let mut trees = [request.starts, &[nearest]].map(|roots| Tree::new(roots, self.size));
-        self.search_straight(&job, &mut trees, scratch)?;
-        let reached = wish.nearest_reached(&job, &mut space, &trees[0])?;
-        self.search(body, &PoseRequest { goals: &[reached], ..*request }, scratch)
-    }
-
-    /// The cheapest clear way from `a` to `b` of at most three plain moves, if there is one.
-    pub fn link(&self, body: Body<'_>, a: Pose, b: Pose) -> Option<Vec<Pose>> {
-        let (starts, goals) = (&[a], &[b]);
-        let steering =
-            self.job(body, &PoseRequest { starts, goals, greed: 1.0, stop: &|| false }).steering;
-        let ([first, second, third], mut path) =
-            (steering.connect([0, 0], a, b, f64::INFINITY)?, Vec::new());
-        steer::append(&mut path, &[a, first, second, third]);
-        Some(laid(&steering, &path))
+        let mut trees = self.trees([request.starts, &[nearest]]);
+        self.leader.search_straight(&job, &mut trees, scratch)?;
+        let reached = region.nearest_reached(&job, &mut space, &trees[0])?;
+        self.search(validator, &PoseRequest { goals: &[reached], ..*request }, scratch)
     }
 }
 
-/// The leading disc always prefers some room, since the body needs more than it does to turn.
-fn lead_metric(world: &World, radius: f64, size: f64, weights: Weights) -> Metric<'_> {
-    let (clearance, risk) = (weights.clearance.max(0.4 * size), weights.risk.max(weights.length));
-    Metric::new(Disc::new(world, radius), Weights { risk, clearance, ..weights })
+/// The cheapest clear way of at most three plain moves between two clear poses, if there is one.
+/// `around` are the gears that the robot is in before and after it; [`Gear::Spin`] is at rest.
+pub fn link(
+    validator: Validator<'_>,
+    steering: Steering,
+    weights: Weights,
+    [a, b]: [GridPose; 2],
+    around: [Gear; 2],
+) -> Option<Path<GridPose>> {
+    let validator = suited_to(validator, least_clearance(validator, [a, b].iter()));
+    let metric = PoseMetric { validator, steering, weights };
+    Some(metric.path_of(&Chain::new(a, &metric.connect(around, a, b, f64::INFINITY)?)))
 }
 
-/// `path` with poses added until straight motions between them are clear, and none turns sharply.
-fn laid(steering: &Steering<'_>, path: &[Pose]) -> Vec<Pose> {
-    let (body, track) = (steering.body.with_precision(0.0), steering.track());
-    let mut poses = path[..1].to_vec();
-    for pair in path.windows(2) {
-        let mut ends = Vec::new();
-        if !steering.slides()
-            && pair[0].yaw != pair[1].yaw
-            && pair[0].position() != pair[1].position()
-        {
-            body.sweep(track, pair[0], pair[1], &mut |end| ends.push(end));
-            ends.pop();
-        }
-        for to in ends.into_iter().chain([pair[1]]) {
-            let from = poses[poses.len() - 1];
-            let count = ((to.yaw - from.yaw).abs() / SHARPEST_MOVE) as u32 + 1;
-            poses.extend(
-                (1..count).map(|step| track.between(from, to, f64::from(step) / f64::from(count))),
-            );
-            poses.push(to);
-        }
-    }
-    poses
+/// The least clearance at `ends`, or enough if that is more than a search keeps.
+fn least_clearance<'a>(validator: Validator<'_>, ends: impl Iterator<Item = &'a GridPose>) -> f64 {
+    let ample = Cells(WARY_CLEARANCE / WARY_SHARE);
+    ends.fold(ample, |least, &pose| validator.clearance(pose, least)).0
+}
+
+/// `validator` for a search whose ends have `clearance`. Ends that all but touch take finer proofs
+/// to leave.
+fn suited_to(validator: Validator<'_>, clearance: f64) -> Validator<'_> {
+    let validator = if clearance > LEAST_GUARDED { validator.guarded() } else { validator };
+    validator.with_precision(Cells((PRECISION_SHARE * clearance).clamp(PRECISIONS[0], PRECISIONS[1])))
 }

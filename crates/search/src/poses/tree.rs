@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
-use clearway_esdf::Stance;
-use clearway_map::{Point, Pose};
+use clearway_map::{GridIsometry, GridPoint, GridPose};
+use clearway_motion::{Gear, Move};
 
-use super::steer::Gear;
+use super::chain::Chain;
 
 /// The most poses kept for others to meet in one square.
 const CROWD: usize = 96;
@@ -34,8 +34,8 @@ impl Hasher for Mix {
 /// A pose, and the move that led to it.
 #[derive(Clone, Copy)]
 pub(super) struct Branch {
-    pub pose: Pose,
-    pub stance: Stance,
+    pub pose: GridPose,
+    pub at: GridIsometry,
     pub gear: Gear,
     pub cost: f64,
     /// A root is its own parent.
@@ -53,11 +53,11 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub(super) fn new(roots: &[Pose], side: f64) -> Self {
-        let root = |(parent, &pose): (usize, &Pose)| Branch {
+    pub(super) fn new(roots: &[GridPose], side: f64) -> Self {
+        let root = |(parent, &pose): (usize, &GridPose)| Branch {
             pose,
-            stance: pose.into(),
-            gear: 0,
+            at: pose.isometry(),
+ gear: Gear::Spin,
             cost: 0.0,
             parent,
         };
@@ -74,14 +74,14 @@ impl Tree {
         }
     }
 
-    fn key(&self, point: Point) -> u64 {
+    fn key(&self, point: GridPoint) -> u64 {
         ((point.x / self.side) as u64) << 32 | (point.y / self.side) as u64
     }
 
     /// Makes the branches known to [`near`](Self::near).
     pub(super) fn index(&mut self) {
         for (index, branch) in self.branches.iter().enumerate().skip(self.roots) {
-            let square = self.squares.entry(self.key(branch.stance.position)).or_default();
+            let square = self.squares.entry(self.key(branch.pose.position)).or_default();
             if square.len() < CROWD {
                 square.push(index);
             }
@@ -89,30 +89,25 @@ impl Tree {
     }
 
     /// Some branches within about a square's side of `point`.
-    pub(super) fn near(&self, point: Point) -> &[usize] {
+    pub(super) fn near(&self, point: GridPoint) -> &[usize] {
         self.squares.get(&self.key(point)).map_or(&[], Vec::as_slice)
     }
 
-    /// The poses from a branch back to its root.
-    pub(super) fn path_from(&self, branch: usize) -> Vec<Pose> {
+    /// The moves from a root out to `branch`.
+    pub(super) fn chain_to(&self, branch: usize) -> Chain {
         let parent = |&at: &usize| Some(self.branches[at].parent).filter(|&up| up != at);
-        std::iter::successors(Some(branch), parent).map(|at| self.branches[at].pose).collect()
+        let lineage = std::iter::successors(Some(branch), parent).map(|at| &self.branches[at]);
+        let mut moves: Vec<_> = lineage.map(|at| Move { gear: at.gear, to: at.pose }).collect();
+        moves.reverse();
+        Chain::from(moves)
     }
 
-    /// The path from a root through the branch `from`, along `between`, and on from the branch `to`
+    /// The way from a root through the branch `from`, along `between`, and on from the branch `to`
     /// of `other` to its root.
-    pub(super) fn joined(
-        &self,
-        from: usize,
-        between: &[Pose],
-        other: &Self,
-        to: usize,
-    ) -> Vec<Pose> {
-        let (mut path, mut outwards) = (Vec::new(), self.path_from(from));
-        outwards.reverse();
-        for part in [&outwards, between, &other.path_from(to)] {
-            super::steer::append(&mut path, part);
-        }
-        path
+    pub(super) fn joined(&self, from: usize, between: &Chain, other: &Self, to: usize) -> Chain {
+        let mut chain = self.chain_to(from);
+        chain.append(between);
+        chain.append(&other.chain_to(to).reversed());
+        chain
     }
 }

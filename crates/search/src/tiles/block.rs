@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use clearway_esdf::Lattice;
-use clearway_map::{Cell, Point, Window};
+use clearway_collision::Lattice;
+use clearway_map::{Cell, GridPoint, Window};
 use ndarray::s;
 
-use super::piece::{MAX_ROWS, Shape, span_bits};
+use super::piece::{MAX_ROWS, Region, span_bits};
 use crate::Metric;
 use crate::best_first::NodeId;
 
@@ -41,7 +41,7 @@ impl Tile {
 
 /// A connected set of a tile's points, and the one that stands for it.
 pub(super) struct Piece {
-    pub point: Point,
+    pub point: GridPoint,
     pub tile: Tile,
 }
 
@@ -62,8 +62,8 @@ impl Block {
             Some(row) if row < fits.rows() => fits.word_from(corner.col - MARGIN, row),
             _ => 0,
         });
-        // Tiles finer than the robot and its preferred gap do not make for better routes.
-        let finest = match metric.disc.radius() + metric.clearance {
+        // Tiles finer than the robot and its preferred clearance do not make for better routes.
+        let finest = match metric.disc.radius().0 + metric.clearance {
             ..2.0 if fits.cols() * fits.rows() <= FINEST_MAP => 2,
             ..9.0 => 6,
             _ => 12,
@@ -136,12 +136,12 @@ impl Cutter<'_> {
             return;
         }
         let mut open = self.square(col, row, side);
-        while let Some(shape) = Shape::take_from(&mut open[..side]) {
-            self.label(&shape, row);
+        while let Some(region) = Region::take_from(&mut open[..side]) {
+            self.label(&region, row);
             let point =
-                (self.hugs && has_corner).then(|| self.turning_point(&shape, row)).flatten();
+                (self.hugs && has_corner).then(|| self.turning_point(&region, row)).flatten();
             self.pieces
-                .push(Piece { point: point.unwrap_or_else(|| self.stand_in(&shape, row)), tile });
+                .push(Piece { point: point.unwrap_or_else(|| self.stand_in(&region, row)), tile });
         }
     }
 
@@ -157,9 +157,9 @@ impl Cutter<'_> {
             return false;
         }
         let is_in_tile =
-            |shape: &Shape| shape.words[margin..margin + side].iter().any(|word| word & mask != 0);
-        std::iter::from_fn(|| Shape::take_from(&mut open[..wider]))
-            .any(|shape| is_in_tile(&shape) && !shape.is_nearly_convex(rim))
+            |region: &Region| region.words[margin..margin + side].iter().any(|word| word & mask != 0);
+        std::iter::from_fn(|| Region::take_from(&mut open[..wider]))
+            .any(|region| is_in_tile(&region) && !region.is_nearly_convex(rim))
     }
 
     /// Whether routes have several ways through the tile, which a single node would confuse.
@@ -171,7 +171,7 @@ impl Cutter<'_> {
         let mut closed = self
             .square(col - margin, row - margin, wider)
             .map(|word| !word & span_bits(col - margin..col - margin + wider));
-        std::iter::from_fn(|| Shape::take_from(&mut closed[..wider])).nth(obstacles - 1).is_some()
+        std::iter::from_fn(|| Region::take_from(&mut closed[..wider])).nth(obstacles - 1).is_some()
     }
 
     fn costs_vary(&self, tile: Tile) -> bool {
@@ -190,15 +190,15 @@ impl Cutter<'_> {
         most.saturating_sub(least) > COST_SPREAD
     }
 
-    /// Labels the points of `shape`, whose row 0 is `bottom`, as the next piece.
-    fn label(&mut self, shape: &Shape, bottom: usize) {
+    /// Labels the points of `region`, whose row 0 is `bottom`, as the next piece.
+    fn label(&mut self, region: &Region, bottom: usize) {
         if self.pieces.is_empty() {
             return;
         }
         self.labels.resize(SIDE * SIDE, 0);
-        for row in shape.rows.clone() {
+        for row in region.rows.clone() {
             let labels = &mut self.labels[(bottom + row - MARGIN) * SIDE..];
-            let mut word = shape.words[row] >> MARGIN;
+            let mut word = region.words[row] >> MARGIN;
             while word != 0 {
                 let first = word.trailing_zeros() as usize;
                 let run = first..first + (word >> first).trailing_ones() as usize;
@@ -210,12 +210,12 @@ impl Cutter<'_> {
 
     /// The piece's point, nearest to its middle, that a shortest route can turn on: one that has a
     /// closed point across a corner, and open ones on both sides of that.
-    fn turning_point(&self, shape: &Shape, bottom: usize) -> Option<Point> {
-        let (middle_col, middle_row) = shape.middle();
-        let candidates = shape.rows.clone().filter_map(|row| {
+    fn turning_point(&self, region: &Region, bottom: usize) -> Option<GridPoint> {
+        let (middle_col, middle_row) = region.middle();
+        let candidates = region.rows.clone().filter_map(|row| {
             let own = self.open[bottom + row];
             let corners = |other: u64| other & ((own & !other) << 1 | (own & !other) >> 1);
-            let turning = shape.words[row]
+            let turning = region.words[row]
                 & (corners(self.open[bottom + row - 1]) | corners(self.open[bottom + row + 1]));
             (turning != 0).then(|| (super::piece::nearest_bit(turning, middle_col), row))
         });
@@ -226,12 +226,12 @@ impl Cutter<'_> {
     }
 
     /// The piece's middle, moved within it for as long as travel gets cheaper.
-    fn stand_in(&self, shape: &Shape, bottom: usize) -> Point {
+    fn stand_in(&self, region: &Region, bottom: usize) -> GridPoint {
         let point = |(col, row): (usize, usize)| self.lattice.point(self.cell(col, bottom + row));
-        let mut at = shape.middle();
-        let mut surcharge = self.metric.surcharge(point(at));
+        let mut at = region.middle();
+        let mut penalty = self.metric.penalty(point(at));
         for stride in [4, 2, 1] {
-            while surcharge > 0.01 {
+            while penalty > 0.01 {
                 let (col, row) = at;
                 let cheapest = [
                     (col + stride, row),
@@ -240,12 +240,12 @@ impl Cutter<'_> {
                     (col, row.wrapping_sub(stride)),
                 ]
                 .into_iter()
-                .filter(|&(col, row)| shape.rows.contains(&row) && shape.words[row] >> col & 1 != 0)
-                .map(|next| (self.metric.surcharge(point(next)), next))
+                .filter(|&(col, row)| region.rows.contains(&row) && region.words[row] >> col & 1 != 0)
+                .map(|next| (self.metric.penalty(point(next)), next))
                 .min_by(|a, b| a.0.total_cmp(&b.0));
                 match cheapest {
-                    Some((lower, next)) if lower < surcharge - 0.01 * stride as f64 => {
-                        (surcharge, at) = (lower, next);
+                    Some((lower, next)) if lower < penalty - 0.01 * stride as f64 => {
+                        (penalty, at) = (lower, next);
                     }
                     _ => break,
                 }

@@ -1,10 +1,10 @@
 //! Joining the pieces that touch.
 
-use clearway_map::{Cell, Point};
+use clearway_map::{Cell, GridPoint};
 
 use super::block::{SIDE, Tile};
 use super::piece::span_bits;
-use super::{Link, Tiles, for_blocks};
+use super::{Edge, Tiles, for_blocks};
 use crate::Metric;
 use crate::best_first::NodeId;
 
@@ -39,28 +39,28 @@ impl Tiles {
             }
         }
         for (index, &(from, link)) in (first_new..).zip(found.iter().flatten()) {
-            if link.surcharge.is_nan() {
+            if link.penalty.is_nan() {
                 let back = self.links_of(link.to).iter().find(|back| back.to == from);
-                self.links[index].surcharge = back.expect("touching is mutual").surcharge;
+                self.links[index].penalty = back.expect("touching is mutual").penalty;
             }
         }
     }
 
-    /// The link across `contact`. Only one direction is priced; the other's surcharge is NaN.
-    fn link(&self, metric: &Metric<'_>, contact: &Contact) -> Link {
+    /// The link across `contact`. Only one direction is measured; the other's penalty is NaN.
+    fn link(&self, metric: &Metric<'_>, contact: &Contact) -> Edge {
         let (a, b) =
             (self.nodes[contact.from as usize].point, self.nodes[contact.to as usize].point);
         let length = (b - a).norm();
         let by_contact = || {
             let at = self.lattice.point(contact.at);
-            let guess = |end: Point| {
-                (end - at).norm() * (1.1 + 0.5 * (metric.surcharge(end) + metric.surcharge(at)))
+            let guess = |end: GridPoint| {
+                (end - at).norm() * (1.1 + 0.5 * (metric.penalty(end) + metric.penalty(at)))
             };
             guess(a) + guess(b)
         };
-        let is_priced = (a.y, a.x) < (b.y, b.x);
-        let cost = if is_priced { metric.sight(a, b).unwrap_or_else(by_contact) } else { f64::NAN };
-        Link { to: contact.to, length: length as f32, surcharge: (cost - length) as f32 }
+        let is_measured = (a.y, a.x) < (b.y, b.x);
+        let cost = if is_measured { metric.sight(a, b).unwrap_or_else(by_contact) } else { f64::NAN };
+        Edge { to: contact.to, length: length as f32, penalty: (cost - length) as f32 }
     }
 
     /// One contact for each node of a block and each of its neighbours, in the order of the nodes.

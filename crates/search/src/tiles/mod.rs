@@ -11,8 +11,8 @@ mod search;
 
 use std::ops::Range;
 
-use clearway_esdf::{Lattice, Placement};
-use clearway_map::{Cell, Point, Window};
+use clearway_collision::{Lattice, Placement};
+use clearway_map::{Cell, GridPoint, Vector, Window};
 use ndarray::Array2;
 use rayon::prelude::*;
 
@@ -25,16 +25,16 @@ const PARALLEL_BLOCKS: usize = 64;
 
 #[derive(Clone, Debug)]
 struct Node {
-    point: Point,
+    point: GridPoint,
     links: Range<u32>,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Link {
+struct Edge {
     to: NodeId,
     length: f32,
     /// What the link costs beyond its length.
-    surcharge: f32,
+    penalty: f32,
 }
 
 /// The tiled graph of one disc under one metric.
@@ -46,7 +46,7 @@ pub struct Tiles {
     nodes: Vec<Node>,
     squares: Vec<Tile>,
     components: Vec<NodeId>,
-    links: Vec<Link>,
+    links: Vec<Edge>,
     /// How many links there may be before the unused ones are worth a fresh build.
     link_allowance: usize,
 }
@@ -98,7 +98,7 @@ impl Tiles {
         self.blocks =
             clearway_map::shifted(self.blocks.view(), shift.map(|by| by / step), Block::default());
         for (node, square) in self.nodes.iter_mut().zip(&mut self.squares) {
-            node.point -= Point::from(shift.map(|by| by as f64)).coords;
+            node.point -= Vector::from(shift.map(|by| by as f64));
             square.col = square.col.wrapping_sub(shift[0] as u32);
             square.row = square.row.wrapping_sub(shift[1] as u32);
         }
@@ -126,7 +126,7 @@ impl Tiles {
     }
 
     #[inline]
-    fn links_of(&self, node: NodeId) -> &[Link] {
+    fn links_of(&self, node: NodeId) -> &[Edge] {
         let Range { start, end } = self.nodes[node as usize].links;
         &self.links[start as usize..end as usize]
     }
@@ -196,7 +196,7 @@ impl Tiles {
             links.extend(
                 self.links_of(old)
                     .iter()
-                    .map(|&link| Link { to: renamed[link.to as usize], ..link }),
+                    .map(|&link| Edge { to: renamed[link.to as usize], ..link }),
             );
             Node { point: self.nodes[old as usize].point, links: first..links.len() as u32 }
         });
@@ -214,7 +214,7 @@ impl Tiles {
 
 /// How many cells from a change of the map the tiles can change.
 fn influence(metric: &Metric<'_>) -> usize {
-    metric.disc.world().field().reach().max(metric.disc.radius() + block::MARGIN as f64).min(1e7)
+    metric.disc.world().field().reach().max(metric.disc.radius().0 + block::MARGIN as f64).min(1e7)
         as usize
         + 3
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-/// The most rows that a shape can have.
+/// The most rows that a region can have.
 pub(super) const MAX_ROWS: usize = 64;
 
 /// A set of points. Words outside `rows` are clear.
-pub(super) struct Shape {
+pub(super) struct Region {
     pub words: [u64; MAX_ROWS],
     pub rows: Range<usize>,
 }
@@ -30,7 +30,7 @@ fn runs_holding(open: u64, seeds: u64) -> u64 {
     found
 }
 
-impl Shape {
+impl Region {
     /// Removes from `open` the points that are joined side to side with its first, and returns them.
     pub(super) fn take_from(open: &mut [u64]) -> Option<Self> {
         let first = open.iter().position(|&word| word != 0)?;

@@ -1,6 +1,6 @@
 //! Lazy Theta* over the pieces of tiles.
 
-use clearway_map::{Cell, Point, Window};
+use clearway_map::{Cell, GridPoint, Window};
 
 use super::Tiles;
 use crate::best_first::{Failure, Graph, NodeId, ParentRule, Scratch};
@@ -17,8 +17,8 @@ const LONGEST_SIGHT: f64 = 120.0;
 
 /// A point of a route, the lattice point that it sees, and the piece which that is in.
 #[derive(Clone, Copy)]
-struct Stop {
-    point: Point,
+struct Anchor {
+    point: GridPoint,
     cell: Cell,
     node: NodeId,
 }
@@ -26,9 +26,9 @@ struct Stop {
 impl Tiles {
     /// The components that the disc can enter from `point`, at which it must be clear. See
     /// [`component_at`](Self::component_at).
-    pub fn components_from(&self, metric: &Metric<'_>, point: Point) -> Vec<u32> {
+    pub fn components_from(&self, metric: &Metric<'_>, point: GridPoint) -> Vec<u32> {
         let mut found: Vec<u32> =
-            self.stops(metric, point).map(|stop| self.components[stop.node as usize]).collect();
+            self.anchors(metric, point).map(|anchor| self.components[anchor.node as usize]).collect();
         found.sort_unstable();
         found.dedup();
         found
@@ -56,13 +56,13 @@ impl Tiles {
             return metric.disc.sees(start, goal).then(straight).ok_or(Failure::NoPath);
         };
 
-        let mut graph = TileGraph { tiles: self, metric, ends, greed: LOOSENESS * request.greed };
+        let mut graph = TileGraph { tiles: self, metric, ends, heuristic_weight: LOOSENESS * request.heuristic_weight };
         let nodes =
             scratch.search(&mut graph, ends[0].node, request.options(ParentRule::LazyRequeued))?;
         let expanded = scratch.expanded().iter().map(|&node| graph.point(node)).collect();
         let between = nodes.iter().take(nodes.len() - 1).skip(1).map(|&node| {
             let point = graph.point(node);
-            Stop { point, cell: self.lattice.nearest(point), node }
+            Anchor { point, cell: self.lattice.nearest(point), node }
         });
         let mut points = Vec::with_capacity(nodes.len() + 8);
         points.push(start);
@@ -80,40 +80,40 @@ impl Tiles {
         Ok(Route { points, expanded })
     }
 
-    fn stops<'a>(&'a self, metric: &Metric<'a>, point: Point) -> impl Iterator<Item = Stop> + 'a {
+    fn anchors<'a>(&'a self, metric: &Metric<'a>, point: GridPoint) -> impl Iterator<Item = Anchor> + 'a {
         entries(&self.lattice, metric.disc, point)
-            .filter_map(move |cell| Some(Stop { point, cell, node: self.node_at(cell)? }))
+            .filter_map(move |cell| Some(Anchor { point, cell, node: self.node_at(cell)? }))
     }
 
     /// The nearest entries of the two ends that lie in one component.
-    fn joined_ends(&self, metric: &Metric<'_>, start: Point, goal: Point) -> Option<[Stop; 2]> {
-        let component = |stop: &Stop| self.components[stop.node as usize];
+    fn joined_ends(&self, metric: &Metric<'_>, start: GridPoint, goal: GridPoint) -> Option<[Anchor; 2]> {
+        let component = |anchor: &Anchor| self.components[anchor.node as usize];
         let mut tried = None;
-        self.stops(metric, start).find_map(|first| {
+        self.anchors(metric, start).find_map(|first| {
             (tried.replace(component(&first)) != tried).then_some(())?;
             Some([
                 first,
-                self.stops(metric, goal).find(|last| component(last) == component(&first))?,
+                self.anchors(metric, goal).find(|last| component(last) == component(&first))?,
             ])
         })
     }
 
-    /// A way from cell to cell between two stops whose pieces touch.
+    /// A way from cell to cell between two anchors whose pieces touch.
     fn bridge(
         &self,
         metric: &Metric<'_>,
-        [from, to]: [Stop; 2],
+        [from, to]: [Anchor; 2],
         request: &Request<'_>,
         scratch: &mut Scratch,
-    ) -> Result<Vec<Point>, Failure> {
-        let [a, b] = [from, to].map(|stop| self.squares[stop.node as usize].window(&self.lattice));
+    ) -> Result<Vec<GridPoint>, Failure> {
+        let [a, b] = [from, to].map(|anchor| self.squares[anchor.node as usize].window(&self.lattice));
         let window = Window {
             cols: a.cols.start.min(b.cols.start)..a.cols.end.max(b.cols.end),
             rows: a.rows.start.min(b.rows.start)..a.rows.end.max(b.rows.end),
         };
         let area = Area { lattice: &self.lattice, window, neighbours: Neighbours::Eight };
         let local =
-            Request { start: from.point, goal: to.point, greed: 1.5, record: false, ..*request };
+            Request { start: from.point, goal: to.point, heuristic_weight: 1.5, record: false, ..*request };
         // Risk is left to tightening; weighing it here would take most of a short query's time.
         let plain = Metric::new(metric.disc, Weights::default());
         let mut points = area
@@ -128,13 +128,13 @@ impl Tiles {
 struct TileGraph<'a> {
     tiles: &'a Tiles,
     metric: &'a Metric<'a>,
-    ends: [Stop; 2],
-    greed: f64,
+    ends: [Anchor; 2],
+    heuristic_weight: f64,
 }
 
 impl TileGraph<'_> {
     #[inline]
-    fn point(&self, node: NodeId) -> Point {
+    fn point(&self, node: NodeId) -> GridPoint {
         let end = self.ends.iter().find(|end| end.node == node);
         end.map_or_else(|| self.tiles.nodes[node as usize].point, |end| end.point)
     }
@@ -151,17 +151,17 @@ impl Graph for TileGraph<'_> {
         out.extend(self.tiles.links_of(node).iter().map(|link| {
             if node == start || link.to == goal {
                 let (a, b) = (self.point(node), self.point(link.to));
-                let hidden = || 1.2 * (b - a).norm() + f64::from(link.surcharge);
+                let hidden = || 1.2 * (b - a).norm() + f64::from(link.penalty);
                 (link.to, self.metric.sight(a, b).unwrap_or_else(hidden))
             } else {
-                (link.to, f64::from(link.length) + f64::from(link.surcharge))
+                (link.to, f64::from(link.length) + f64::from(link.penalty))
             }
         }));
     }
 
     #[inline]
     fn heuristic(&self, node: NodeId) -> f64 {
-        self.greed * (self.ends[1].point - self.point(node)).norm()
+        self.heuristic_weight * (self.ends[1].point - self.point(node)).norm()
     }
 
     #[inline]

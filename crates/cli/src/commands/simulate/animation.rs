@@ -1,7 +1,7 @@
 //! One run as a picture. In an SVG it plays, by SMIL, which needs no script and so shows on GitHub.
 
 use clearway::{Point, Pose, Vector};
-use clearway_map::wrap_angle;
+use clearway_motion::wrap_angle;
 use clearway_plot::{Canvas, Format, Pen, Picture, View, color};
 use clearway_sim::{Moment, Outcome, Recording, Run, Simulator};
 

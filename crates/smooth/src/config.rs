@@ -1,0 +1,60 @@
+//! What the smoother is given.
+
+use clearway_collision::Validator;
+use clearway_map::Cells;
+use clearway_motion::Kinematics;
+
+/// Smooths paths for one robot. See the [crate's example](crate).
+#[derive(Clone, Copy)]
+pub struct Smoother<'a> {
+    /// The robot in its world, with its margin.
+    pub validator: Validator<'a>,
+    /// Its drive.
+    pub kinematics: Kinematics,
+    /// What is minimised.
+    pub weights: Weights,
+    /// The clearance to keep where the passage allows it.
+    pub clearance: Cells,
+    /// The greatest distance between two poses of the result.
+    pub spacing: Cells,
+    /// The most iterations of L-BFGS on one curve.
+    pub iterations: usize,
+    /// Asked every few microseconds whether to give up. The rest is then only subdivided.
+    pub stop: &'a dyn Fn() -> bool,
+}
+
+/// The weights of the smoother's terms, each summed along the path and relative to its length.
+///
+/// Distances within them count in units of the robot's size plus its preferred clearance (one metre
+/// for a radius of 0.22 m and a clearance of 0.5 m), so the same weights suit any robot and map.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weights {
+    /// Of the squared distance from the input.
+    pub fidelity: f64,
+    /// Of the inverse distance to obstacles, which falls to 0 at the preferred clearance.
+    pub obstacle: f64,
+    /// Of the squared curvature.
+    pub curvature: f64,
+    /// Of the map's soft costs, which run from 0 to 1.
+    pub cost: f64,
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self { fidelity: 0.01, obstacle: 2.0, curvature: 0.4, cost: 2.0 }
+    }
+}
+
+/// What smoothing must keep of a path, beyond the positions of its ends and via points.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Fixed {
+    /// The yaw at the start.
+    pub start_yaw: bool,
+    /// The yaw at each via point. Those that are not listed are free.
+    pub via_yaws: Vec<bool>,
+    /// The yaw at the goal.
+    pub goal_yaw: bool,
+    /// Every place where it doubles back, not only those at via points. A disc's searched path may
+    /// double back round the end of a wall, which is no reason to stop.
+    pub cusps: bool,
+}

@@ -1,0 +1,210 @@
+//! The lengths that smoothing works at, which follow the robot, the cells and the passage.
+//!
+//! Between walls that are closer than the preferred clearance, a disc is smoothed as if that
+//! clearance were less. So a narrow door gets short spans and a steep barrier, whatever was asked.
+
+use clearway_collision::Disc;
+use clearway_map::{GridPoint, GridPose, Vector};
+
+use crate::Smoother;
+use crate::reference::ReferencePath;
+
+/// The unit of the weights is a disc's radius and preferred clearance over this, and at least so
+/// many cells.
+const DISC_UNIT: f64 = 0.72;
+const LEAST_UNIT: f64 = 4.0;
+/// A polygon counts as at least this many cells in size.
+const LEAST_SIZE: f64 = 3.0;
+/// The least clearance that is preferred, in cells, so that a curve is clear between its samples.
+const LEAST_DISC_CLEARANCE: f64 = 1.0;
+const LEAST_POLYGON_CLEARANCE: f64 = 1.5;
+/// In a passage, so many times the clearance of its middle is preferred, which draws a disc there.
+const CENTRING: f64 = 1.5;
+/// How fast the preferred clearance grows along the way, from a passage and from an end with less.
+const PASSAGE_RAMP: f64 = 0.5;
+const DISC_END_RAMP: f64 = 0.2;
+const POLYGON_END_RAMP: f64 = 0.3;
+/// Passages are probed each time the disc has moved this share of their half-width, or a cell.
+const PROBE_SPACING: f64 = 0.6;
+/// A step away from an obstacle that gains less than this share of its length has passed the middle.
+const STILL_RISING: f64 = 0.7;
+/// Each refinement shrinks the unit at its place by this factor.
+const REFINEMENT: f64 = 0.55;
+/// From there the unit grows again at this rate.
+const REFINEMENT_RAMP: f64 = 0.6;
+
+/// What lies round a disc at one point.
+#[derive(Clone, Copy)]
+pub(crate) struct Probe {
+    pub point: GridPoint,
+    pub clearance: f64,
+    /// The unit vector away from the nearest obstacle.
+    pub away: Vector,
+    /// The clearance that moving that way would give, up to the preferred one.
+    pub attainable: f64,
+}
+
+impl Probe {
+    pub(crate) fn at(disc: Disc<'_>, point: GridPoint, preferred: f64) -> Self {
+        let ((clearance, rise), radius) = (disc.estimate(point), disc.radius().0);
+        // On an obstacle's very edge, the field's own gradient vanishes.
+        let across = |step: Vector| disc.estimate(point + step).0 - disc.estimate(point - step).0;
+        let is_on_edge = clearance + radius < 1.0;
+        let rise = if is_on_edge { Vector::new(across(Vector::x()), across(Vector::y())) } else { rise };
+        let away = rise.try_normalize(1e-9).unwrap_or_default();
+        let (mut at, mut attainable) = (point, clearance);
+        while attainable < preferred {
+            // A step no longer than the distance to obstacles cannot cross one.
+            let step = (attainable + radius).min(preferred - attainable).max(1.0);
+            at += away * step;
+            let next = disc.estimate(at).0;
+            if next < attainable + STILL_RISING * step {
+                attainable = attainable.max(0.5 * (attainable + step + next));
+                break;
+            }
+            attainable = next;
+        }
+        Self { point, clearance, away, attainable: attainable.min(preferred) }
+    }
+}
+
+/// A probe of the reference path.
+#[derive(Clone, Copy)]
+pub(crate) struct Station {
+    /// How far along it lies.
+    pub distance: f64,
+    pub probe: Probe,
+    /// The clearance that the passages on either side allow to be preferred here.
+    preferred: f64,
+}
+
+/// A place where a curve has failed, and the unit to work at there.
+#[derive(Clone, Copy)]
+struct Refinement {
+    distance: f64,
+    unit: f64,
+}
+
+/// The scale at each distance along one reference path. Lengths are in cells.
+pub(crate) struct Scale {
+    /// A disc's radius with its margin, or how far a polygon reaches from its origin.
+    pub size: f64,
+    is_disc: bool,
+    /// The clearance that is preferred on open floor.
+    pub clearance: f64,
+    /// For a disc, in order from end to end. A polygon has none.
+    pub stations: Vec<Station>,
+    length: f64,
+    /// The clearance at each end, and how fast the preferred one grows from there.
+    ends: [f64; 2],
+    end_ramp: f64,
+    refinements: Vec<Refinement>,
+}
+
+impl Scale {
+    pub(crate) fn new(smoother: &Smoother<'_>, reference: &ReferencePath, ends: [GridPose; 2]) -> Self {
+        let (validator, disc) = (smoother.validator, smoother.validator.disc());
+        let padding = validator.reach().0 - validator.footprint().swing().0;
+        let (size, least, end_ramp) = match disc {
+            Some(_) => (padding, LEAST_DISC_CLEARANCE, DISC_END_RAMP),
+            None => {
+                (validator.footprint().swing().0.max(LEAST_SIZE), LEAST_POLYGON_CLEARANCE, POLYGON_END_RAMP)
+            }
+        };
+        let reach = validator.world().field().reach() - padding - 1.0;
+        let clearance = smoother.clearance.0.min(reach).max(least);
+        let stations = disc.map_or_else(Vec::new, |disc| probe_along(disc, reference, clearance));
+        let ends = match stations[..] {
+            [first, .., last] => [first, last].map(|end| end.probe.clearance),
+            _ => ends.map(|end| validator.estimate(&end.isometry(), clearance).clearance),
+        };
+        Self {
+            size,
+            is_disc: disc.is_some(),
+            clearance,
+            stations,
+            length: reference.length(),
+            ends: ends.map(|end| end.max(least)),
+            end_ramp,
+            refinements: Vec::new(),
+        }
+    }
+
+    /// The clearance that the passages near `distance` allow to be preferred.
+    #[inline]
+    fn in_passage(&self, distance: f64) -> f64 {
+        let next = self.stations.partition_point(|station| station.distance < distance);
+        let around = &self.stations[next.saturating_sub(1)..self.stations.len().min(next + 1)];
+        let ramp = |near: &Station| near.preferred + PASSAGE_RAMP * (distance - near.distance).abs();
+        around.iter().map(ramp).fold(self.clearance, |a, b| if b < a { b } else { a })
+    }
+
+    /// The most clearance that is asked for at `distance`, so that an end which is close to an
+    /// obstacle is left gently and not by a hook.
+    #[inline]
+    pub(crate) fn near_ends(&self, distance: f64) -> f64 {
+        let [start, goal] = self.ends;
+        (start + self.end_ramp * distance).min(goal + self.end_ramp * (self.length - distance))
+    }
+
+    /// The clearance that is preferred at `distance`.
+    #[inline]
+    pub(crate) fn preferred(&self, distance: f64) -> f64 {
+        self.in_passage(distance).min(self.near_ends(distance))
+    }
+
+    /// The length that the weights and a disc's spans count in, on open floor.
+    pub(crate) fn open_unit(&self) -> f64 {
+        self.unit_for(self.clearance)
+    }
+
+    #[inline]
+    fn unit_for(&self, clearance: f64) -> f64 {
+        if self.is_disc {
+            ((self.size + clearance.max(self.size)) / DISC_UNIT).max(LEAST_UNIT)
+        } else {
+            self.size.max(clearance + 0.5 * self.size)
+        }
+    }
+
+    /// That length at `distance`.
+    #[inline]
+    pub(crate) fn unit(&self, distance: f64) -> f64 {
+        let ramp = |near: &Refinement| near.unit + REFINEMENT_RAMP * (distance - near.distance).abs();
+        self.refinements.iter().map(ramp).fold(self.unit_for(self.in_passage(distance)), f64::min)
+    }
+
+    /// Works at a finer scale round each of `distances`.
+    pub(crate) fn refine(&mut self, distances: &[f64]) {
+        let finer = |&distance: &f64| Refinement { distance, unit: REFINEMENT * self.unit(distance) };
+        let finer: Vec<Refinement> = distances.iter().map(finer).collect();
+        self.refinements.extend(finer);
+    }
+}
+
+/// Probes at the corners of `reference`, and often enough between them to find every door.
+fn probe_along(disc: Disc<'_>, reference: &ReferencePath, preferred: f64) -> Vec<Station> {
+    let (radius, length) = (disc.radius().0, reference.length());
+    let (mut stations, mut distance) = (Vec::with_capacity(64), 0.0f64);
+    loop {
+        let probe = Probe::at(disc, reference.at(distance), preferred);
+        let centred = (CENTRING * probe.attainable).clamp(LEAST_DISC_CLEARANCE, preferred);
+        stations.push(Station { distance, probe, preferred: centred });
+        if distance >= length {
+            break;
+        }
+        let near = (PROBE_SPACING * (radius + probe.attainable)).max(1.0);
+        let stride = near.max(probe.clearance - 0.5 * preferred);
+        // The facets of one bend need no probe each.
+        let corner = reference.distances.get(reference.next_index(distance + 0.4 * near));
+        distance = (distance + stride).min(*corner.unwrap_or(&length));
+    }
+    for backwards in [false, true] {
+        for step in 1..stations.len() {
+            let index = if backwards { stations.len() - 1 - step } else { step };
+            let (from, to) = (stations[if backwards { index + 1 } else { index - 1 }], &mut stations[index]);
+            to.preferred = to.preferred.min(from.preferred + PASSAGE_RAMP * (to.distance - from.distance).abs());
+        }
+    }
+    stations
+}
