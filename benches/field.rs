@@ -72,7 +72,10 @@ fn line_of_sight(criterion: &mut Criterion) {
     const SIDE: usize = 800;
     let floor = Map::from_costs(Array2::zeros((SIDE, SIDE)), 0.05, Pose::default()).unwrap();
     let planner = clearway::Planner::new(&floor, clearway::Robot::disc(0.22).unwrap()).unwrap();
-    let (disc, free) = (Disc::new(Validator::from(&*planner).world(), Cells(4.4)), black_box(vec![true; SIDE * SIDE]));
+    let (disc, free) = (
+        Disc::new(Validator::from(&*planner).world(), Cells(4.4)),
+        black_box(vec![true; SIDE * SIDE]),
+    );
     let mut group = criterion.benchmark_group("sight");
     group.throughput(Throughput::Elements(64));
     for metres in [5, 10, 20] {

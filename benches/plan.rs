@@ -12,8 +12,10 @@ fn main() {
     let (mut criterion, work) = (Criterion::default().configure_from_args(), Workload::load());
     let (planner, queries) = (work.planner(|_| {}), work.grid_queries());
     let settings = planner.settings();
-    let (disc, clearance) =
-        (Disc::new(Validator::from(&*planner).world(), work.cells(work.radius)), work.cells(settings.clearance));
+    let (disc, clearance) = (
+        Disc::new(Validator::from(&*planner).world(), work.cells(work.radius)),
+        work.cells(settings.clearance),
+    );
     let metric =
         Metric::new(disc, Weights { risk: settings.risk_weight, clearance, ..Weights::default() });
     let (tiles, mut scratch) = (Tiles::new(&metric), Scratch::default());
@@ -42,10 +44,7 @@ fn main() {
     group.bench_function("search", |b| b.iter(&mut search));
     group.bench_function("smooth", |b| {
         b.iter(|| {
-            routes
-                .iter()
-                .map(|route| smoother.smooth(route, &Fixed::default()))
-                .collect::<Vec<_>>()
+            routes.iter().map(|route| smoother.smooth(route, &Fixed::default())).collect::<Vec<_>>()
         });
     });
     group.bench_function("check", |b| {

@@ -133,7 +133,13 @@ pub struct Verdict {
 impl From<clearway::Verdict> for Verdict {
     fn from(verdict: clearway::Verdict) -> Self {
         let clearway::Verdict { is_clear, min_clearance, tightest: [x, y], length, .. } = verdict;
-        Self { is_clear, is_drivable: verdict.is_drivable(), min_clearance, tightest: Point { x, y }, length }
+        Self {
+            is_clear,
+            is_drivable: verdict.is_drivable(),
+            min_clearance,
+            tightest: Point { x, y },
+            length,
+        }
     }
 }
 

@@ -63,7 +63,8 @@ impl<'a> Disc<'a> {
     #[inline(always)]
     pub fn estimate(&self, point: GridPoint) -> (f64, Vector) {
         let (distance, rise) = self.world.field().interpolate(point);
-        let closed = self.world.origin_field().map(|field| (field.interpolate(point), field.reach()));
+        let closed =
+            self.world.origin_field().map(|field| (field.interpolate(point), field.reach()));
         match closed {
             Some((closed, reach)) if closed.0 < (distance - self.radius).min(reach - 1.0) => closed,
             _ => (distance - self.radius, rise),
@@ -98,7 +99,9 @@ impl<'a> Disc<'a> {
     /// The part of [`sees`](Self::sees) that concerns cells closed to the origin.
     #[inline]
     pub(crate) fn origin_passes(&self, a: GridPoint, b: GridPoint) -> bool {
-        self.world.origin_field().is_none_or(|field| strip_is_clear(field, a, b, self.origin_radius))
+        self.world
+            .origin_field()
+            .is_none_or(|field| strip_is_clear(field, a, b, self.origin_radius))
     }
 }
 

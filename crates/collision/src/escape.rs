@@ -83,7 +83,8 @@ impl<'a> Escape<'a> {
         }
         // An origin that begins in the cells closed to it may cross them to get out.
         let binds_origin = validator.origin_passes(start.position, start.position, 0.0);
-        let validator = Validator { binds_origin: binds_origin && validator.binds_origin, ..validator };
+        let validator =
+            Validator { binds_origin: binds_origin && validator.binds_origin, ..validator };
         let mut escape =
             Self { validator, start, layers: Vec::new(), at_start: Progress::default(), most_dip };
         if validator.core_distance(start, escape.ample()) > footprint.radius + 2.0 * HAIR {
@@ -147,7 +148,8 @@ impl<'a> Escape<'a> {
     /// The progress after the straight move from `a` to `b`, if that is proved to come no closer
     /// than the rule allows to what the robot has reached at earlier poses. Yaws are not wrapped.
     pub fn advance(&self, mut progress: Progress, a: GridPose, b: GridPose) -> Option<Progress> {
-        let (radius, turning_dip) = (self.validator.footprint.radius, TURNING_SHARE * self.most_dip);
+        let (radius, turning_dip) =
+            (self.validator.footprint.radius, TURNING_SHARE * self.most_dip);
         let swings = (b.yaw - a.yaw) * self.validator.footprint.core_reach != 0.0;
         let is_allowed = (b.position - self.start.position).norm() <= self.furthest().0
             && self.validator.origin_passes(a.position, b.position, 0.0);
@@ -170,7 +172,9 @@ impl<'a> Escape<'a> {
                 // Half of any clearance that the body or its core has had is always kept.
                 let touching = if level.distance > radius { radius } else { 0.0 };
                 let floor = floor.max(touching.midpoint(level.distance));
-                self.keeping(&layer.world, floor).sweep(Interpolation::Linear, a, b).then_some(())?;
+                self.keeping(&layer.world, floor)
+                    .sweep(Interpolation::Linear, a, b)
+                    .then_some(())?;
             }
             level.distance = level.distance.max(bare.core_distance(b, self.ample()));
         }

@@ -36,9 +36,15 @@ impl Validator<'_> {
     /// Calls `visit` with each convex corner of the obstacles whose clearance from a polygon is under
     /// `limit`, and that clearance.
     #[inline]
-    pub fn corners_near(&self, at: &GridIsometry, limit: f64, mut visit: impl FnMut(GridPoint, f64)) {
+    pub fn corners_near(
+        &self,
+        at: &GridIsometry,
+        limit: f64,
+        mut visit: impl FnMut(GridPoint, f64),
+    ) {
         let (enclosing, field) = (self.footprint.enclosing, self.world.field());
-        let (middle, reach) = (at.to_grid(enclosing.centre), enclosing.radius + self.padding + limit);
+        let (middle, reach) =
+            (at.to_grid(enclosing.centre), enclosing.radius + self.padding + limit);
         let Some(polygon) = &self.footprint.polygon else { return };
         if field.lower_bound(middle) >= reach {
             return;
@@ -70,7 +76,8 @@ impl Validator<'_> {
         corners: &[GridPoint],
         limit: f64,
     ) -> [Estimate; 4] {
-        let mut least = [Estimate { clearance: limit, by_position: Vector::zeros(), by_yaw: 0.0 }; 4];
+        let mut least =
+            [Estimate { clearance: limit, by_position: Vector::zeros(), by_yaw: 0.0 }; 4];
         let (enclosing, field) = (self.footprint.enclosing, self.world.field());
         let reach = enclosing.radius + self.padding + limit;
         if corners.is_empty() && field.lower_bound(at.to_grid(enclosing.centre)) >= reach {

@@ -111,7 +111,7 @@ impl Headings {
             for (index, bits) in sectors.iter_mut().enumerate() {
                 let at = [corner[0] + (index % side) as isize, corner[1] + (index / side) as isize];
                 let [x, y] = at.map(|at| (at as f64 + 0.5) * pitch as f64);
- let point = GridPoint::new(x, y);
+                let point = GridPoint::new(x, y);
                 if !(world.frame().covers(point)
                     && point_is_clear(field, point, 0.49 * pitch as f64))
                 {

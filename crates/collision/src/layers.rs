@@ -32,7 +32,12 @@ pub(crate) struct Layers {
 impl Layers {
     /// The cells within `reach` of `start`, and up to `beyond` off the map. An obstacle or a zone is
     /// a set of cells that are joined by sides or corners.
-    pub(crate) fn around(validator: &Validator<'_>, start: GridPose, reach: f64, beyond: f64) -> Self {
+    pub(crate) fn around(
+        validator: &Validator<'_>,
+        start: GridPose,
+        reach: f64,
+        beyond: f64,
+    ) -> Self {
         let (world, frame) = (validator.world, validator.world.frame());
         let span = |middle: f64, len: usize| {
             let first = (middle - reach).max(-beyond).floor();
@@ -40,7 +45,8 @@ impl Layers {
         };
         let (left, cols) = span(start.position.x, frame.cols());
         let (bottom, rows) = span(start.position.y, frame.rows());
-        let on_map = |[row, col]: [usize; 2]| (col as isize + left as isize, row as isize + bottom as isize);
+        let on_map =
+            |[row, col]: [usize; 2]| (col as isize + left as isize, row as isize + bottom as isize);
         let mut kinds = Array2::from_shape_fn((rows, cols), |(row, col)| {
             let (col, row) = on_map([row, col]);
             world.field().obstacles().is_blocked(col, row).then_some(Kind::Untouched)
@@ -84,7 +90,8 @@ impl Layers {
     /// A world whose only obstacles are the cells of `kind`, and all outside the part. `None` if
     /// that is larger than a map may be.
     pub(crate) fn world_of(&self, kind: Kind) -> Option<World> {
-        let costs = self.kinds.mapv(|cell| if cell == Some(kind) { cost::LETHAL } else { cost::FREE });
+        let costs =
+            self.kinds.mapv(|cell| if cell == Some(kind) { cost::LETHAL } else { cost::FREE });
         let map = Map::from_costs(costs, self.resolution, Pose::default()).ok()?;
         Some(World::new(&map, false, LAYER_REACH))
     }

@@ -81,7 +81,11 @@ impl Validator<'_> {
             }
         }
         let least = lower - self.padding;
-        Clearance { is_clear, least: Cells(if is_clear { least.max(0.0) } else { least }), tightest }
+        Clearance {
+            is_clear,
+            least: Cells(if is_clear { least.max(0.0) } else { least }),
+            tightest,
+        }
     }
 
     /// The straight motion from `a` to `b`.
@@ -103,7 +107,8 @@ impl Validator<'_> {
         let (mut shift, mut turn) = (0.0f64, 0.0f64);
         if self.footprint.is_disc() {
             for &GridPose { position, .. } in poses {
-                shift = shift.max((position - project(position, a.position, b.position)).norm_squared());
+                shift = shift
+                    .max((position - project(position, a.position, b.position)).norm_squared());
             }
         } else {
             let step = ((poses.len() - 1) as f64).recip();
@@ -142,8 +147,14 @@ impl<'a> Bounds<'a> {
         let is_seen = guess < validator.world.field().reach();
         let upper = if is_seen { limit.min((guess + SNAP).max(0.0)) } else { limit };
         let loosest = if validator.footprint.is_disc() { LOOSEST_DISC } else { LOOSEST_POLYGON };
-        let mut bounds =
-            Self { validator, longest_step, loosest, upper, tightest: tight.position, lower: upper };
+        let mut bounds = Self {
+            validator,
+            longest_step,
+            loosest,
+            upper,
+            tightest: tight.position,
+            lower: upper,
+        };
         // The chords cannot see an obstacle that lies under a polygon from the first.
         for pose in [tight, first] {
             bounds.found(validator.core_distance(pose, bounds.upper), pose.position);

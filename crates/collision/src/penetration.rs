@@ -55,7 +55,8 @@ impl Validator<'_> {
     pub(crate) fn way_off(&self, pose: GridPose, furthest: f64) -> Option<Vector> {
         let grow = |reach: &f64| (*reach < furthest).then(|| (REACH_GROWTH * reach).min(furthest));
         std::iter::successors(Some(FIRST_REACH.min(furthest)), grow).find_map(|reach| {
-            let open = directions(DIRECTIONS).filter(|way| self.is_apart(shifted(pose, way * reach)));
+            let open =
+                directions(DIRECTIONS).filter(|way| self.is_apart(shifted(pose, way * reach)));
             let shifts = open.map(|way| way * self.depth_along(pose, way, reach, PRECISION));
             shifts.min_by(|a, b| a.norm().total_cmp(&b.norm()))
         })
@@ -63,7 +64,13 @@ impl Validator<'_> {
 
     /// How far along the unit vector `way` the core must shift to be off the obstacles, given that
     /// `enough` is. The answer is enough too, and errs by up to `precision`.
-    pub(crate) fn depth_along(&self, pose: GridPose, way: Vector, enough: f64, precision: f64) -> f64 {
+    pub(crate) fn depth_along(
+        &self,
+        pose: GridPose,
+        way: Vector,
+        enough: f64,
+        precision: f64,
+    ) -> f64 {
         let (mut low, mut high) = (0.0f64, enough);
         while high - low > precision {
             let middle = low.midpoint(high);

@@ -45,24 +45,29 @@ impl Disc<'_> {
             }
             let edge = |index: u32| first + along * (width * (f64::from(index) - 0.5));
             open == 0
-                || strip_is_clear(field, edge(open.trailing_zeros()), edge(open.ilog2() + 1), radius)
+                || strip_is_clear(
+                    field,
+                    edge(open.trailing_zeros()),
+                    edge(open.ilog2() + 1),
+                    radius,
+                )
         };
         let clear = field.cover_strip((a, b), radius + clearance, half_stretch, sample);
         (clear && self.origin_passes(a, b)).then_some(total)
     }
 }
 
-    /// The squared distances at the corners nearest to evenly spaced points on the map.
-    #[inline]
-    fn samples(field: &Field, first: GridPoint, step: Vector) -> [f32; SAMPLES] {
-        // In fixed point the lanes round with a shift, and stay exact on the widest map.
-        const ONE: f64 = 65536.0;
-        let values = field.squared().as_slice().expect("the field is contiguous");
-        let cols = field.squared().ncols() as i64;
-        let [x, y] = [first.x, first.y].map(|v| ((v + 0.5) * ONE) as i64);
-        let [dx, dy] = [step.x, step.y].map(|v| (v * ONE) as i64);
-        std::array::from_fn(|lane| {
-            let (col, row) = ((x + dx * lane as i64) >> 16, (y + dy * lane as i64) >> 16);
-            values.get((row * cols + col) as usize).map_or(0.0, |&squared| squared.into())
-        })
-    }
+/// The squared distances at the corners nearest to evenly spaced points on the map.
+#[inline]
+fn samples(field: &Field, first: GridPoint, step: Vector) -> [f32; SAMPLES] {
+    // In fixed point the lanes round with a shift, and stay exact on the widest map.
+    const ONE: f64 = 65536.0;
+    let values = field.squared().as_slice().expect("the field is contiguous");
+    let cols = field.squared().ncols() as i64;
+    let [x, y] = [first.x, first.y].map(|v| ((v + 0.5) * ONE) as i64);
+    let [dx, dy] = [step.x, step.y].map(|v| (v * ONE) as i64);
+    std::array::from_fn(|lane| {
+        let (col, row) = ((x + dx * lane as i64) >> 16, (y + dy * lane as i64) >> 16);
+        values.get((row * cols + col) as usize).map_or(0.0, |&squared| squared.into())
+    })
+}

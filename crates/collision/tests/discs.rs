@@ -140,8 +140,9 @@ fn a_point_may_touch_but_not_enter_or_slip_through() {
             world.field().obstacles().is_blocked(p.x.floor() as isize, p.y.floor() as isize)
         };
         for _ in 0..20 {
-            let [a, b] =
-                [(); 2].map(|()| GridPoint::from(random_point(&mut random, &map).map(|v| (2.0 * v).round() / 2.0)));
+            let [a, b] = [(); 2].map(|()| {
+                GridPoint::from(random_point(&mut random, &map).map(|v| (2.0 * v).round() / 2.0))
+            });
             let halves = ((b - a) * 2.0).map(|v| v.abs().max(1.0));
             let samples = 2 * halves.product() as usize;
             let solid = (0..=samples).any(|i| {
@@ -150,7 +151,11 @@ fn a_point_may_touch_but_not_enter_or_slip_through() {
                     .map(|(x, y)| blocked(p + Vector::new(x, y) * 1e-9));
                 sw == ne && se == nw && (sw || se)
             });
-            assert_eq!(Disc::new(&world, Cells(0.0)).segment_is_clear(a, b), !solid, "{a:?} to {b:?}");
+            assert_eq!(
+                Disc::new(&world, Cells(0.0)).segment_is_clear(a, b),
+                !solid,
+                "{a:?} to {b:?}"
+            );
         }
     }
 }
@@ -176,7 +181,8 @@ fn a_polylines_clearance_is_a_tight_lower_bound() {
         let truth =
             points.windows(2).map(|pair| distance(&map, pair[0], pair[1])).fold(first, f64::min);
         for radius in [0.3, 2.0, truth - 1e-4, truth + 1e-4].into_iter().filter(|&r| r > 1e-5) {
-            let verdict = Validator::new(&world, &Footprint::disc(Cells(radius)), Cells(0.0)).validate(points.iter().map(|&position| GridPose { position, yaw: position.x }));
+            let verdict = Validator::new(&world, &Footprint::disc(Cells(radius)), Cells(0.0))
+                .validate(points.iter().map(|&position| GridPose { position, yaw: position.x }));
             assert_eq!(verdict.is_clear, truth >= radius - 1e-9);
             assert!(
                 (truth - 0.5..truth + 1e-6).contains(&(verdict.least.0 + radius)),
@@ -217,7 +223,8 @@ fn an_edit_equals_a_fresh_build() {
         let (cols, rows) = (map.frame().cols(), map.frame().rows());
         let (allow_unknown, reach) = (random.random(), random.random_range(1..50));
         let mut world = World::new(&map, allow_unknown, reach);
-        let mut lattice = Lattice::new(&Disc::new(&world, Cells(2.6)).guarded(), Placement::Corners);
+        let mut lattice =
+            Lattice::new(&Disc::new(&world, Cells(2.6)).guarded(), Placement::Corners);
         for _ in 0..6 {
             let (col, row) = (random.random_range(0..cols), random.random_range(0..rows));
             let cells = Window { cols: col..col + 1, rows: row..row + 1 }.grown(

@@ -49,7 +49,9 @@ fn random_pose(random: &mut Random) -> GridPose {
 
 fn polygon(outline: &Outline, pose: GridPose) -> geo::Polygon {
     let (sin, cos) = pose.yaw.sin_cos();
-    let place = |p: &Point| (pose.position.x + cos * p.x - sin * p.y, pose.position.y + sin * p.x + cos * p.y);
+    let place = |p: &Point| {
+        (pose.position.x + cos * p.x - sin * p.y, pose.position.y + sin * p.x + cos * p.y)
+    };
     geo::Polygon::new(outline.corners().iter().map(place).collect(), vec![])
 }
 
@@ -60,7 +62,9 @@ fn true_distance(world: &World, outline: &Outline, pose: GridPose) -> f64 {
     for ((row, col), _) in world.map().costs().indexed_iter().filter(|cell| *cell.1 == cost::LETHAL)
     {
         let (x, y) = (col as f64, row as f64);
-        if (x - pose.position.x).hypot(y - pose.position.y) < least + outline.bounding_radius() + 1.5 {
+        if (x - pose.position.x).hypot(y - pose.position.y)
+            < least + outline.bounding_radius() + 1.5
+        {
             least =
                 least.min(Euclidean.distance(&body, &geo::Rect::new((x, y), (x + 1.0, y + 1.0))));
         }
@@ -69,7 +73,12 @@ fn true_distance(world: &World, outline: &Outline, pose: GridPose) -> f64 {
 }
 
 /// The least distance at poses so close that the truth is at most `SAMPLING` less.
-fn swept_distance(world: &World, outline: &Outline, along: Interpolation, path: &[GridPose]) -> f64 {
+fn swept_distance(
+    world: &World,
+    outline: &Outline,
+    along: Interpolation,
+    path: &[GridPose],
+) -> f64 {
     let poses = path.windows(2).flat_map(|pair| {
         let turn = (pair[1].yaw - pair[0].yaw).abs();
         let travel = 1.3 * (pair[1].position() - pair[0].position()).norm()
@@ -126,7 +135,7 @@ fn a_poses_clearance_and_estimate_match_the_polygon_and_its_gradient_matches_dif
     let random = &mut Random::seed_from_u64(2);
     for _ in 0..60 {
         let (world, outline) = (random_world(random), random_outline(random));
- let footprint = prepared(&world, &outline, 10.0);
+        let footprint = prepared(&world, &outline, 10.0);
         let validator = Validator::new(&world, &footprint, Cells(0.3));
         for _ in 0..30 {
             let pose = random_pose(random);
@@ -144,11 +153,17 @@ fn a_poses_clearance_and_estimate_match_the_polygon_and_its_gradient_matches_dif
                 GridPose::at(pose.position + Vector::y() * 1e-8, pose.yaw),
                 GridPose { yaw: pose.yaw + 1e-8, ..pose },
             ];
-            for (nudged, slope) in
-                nudges.into_iter().zip([estimate.by_position.x, estimate.by_position.y, estimate.by_yaw])
-            {
+            for (nudged, slope) in nudges.into_iter().zip([
+                estimate.by_position.x,
+                estimate.by_position.y,
+                estimate.by_yaw,
+            ]) {
                 assert!(
-                    ((validator.estimate(&nudged.isometry(), 8.0).clearance - estimate.clearance) * 1e8 - slope).abs() < 1e-3
+                    ((validator.estimate(&nudged.isometry(), 8.0).clearance - estimate.clearance)
+                        * 1e8
+                        - slope)
+                        .abs()
+                        < 1e-3
                 );
             }
         }
@@ -160,8 +175,9 @@ fn the_swept_proof_matches_dense_sampling() {
     let (random, mut verdicts) = (&mut Random::seed_from_u64(3), [0; 2]);
     for round in 0..600 {
         let (world, outline) = (random_world(random), random_outline(random));
- let footprint = prepared(&world, &outline, 10.0);
-        let (margin, along) = ([0.0, 0.6][round % 2], [Interpolation::Linear, Interpolation::Arc][round / 2 % 2]);
+        let footprint = prepared(&world, &outline, 10.0);
+        let (margin, along) =
+            ([0.0, 0.6][round % 2], [Interpolation::Linear, Interpolation::Arc][round / 2 % 2]);
         let validator = Validator::new(&world, &footprint, Cells(margin));
         let Some(start) =
             (0..20).map(|_| random_pose(random)).find(|&pose| validator.pose_is_clear(pose))
@@ -170,8 +186,10 @@ fn the_swept_proof_matches_dense_sampling() {
         };
         let reach = [0.0, 3.0, 10.0][round % 3];
         let [x, y, turn] = [reach, reach, 2.0].map(|most| random.random_range(-most..=most));
-        let (end, mut proved) =
-            (GridPose::new(start.position.x + x, start.position.y + y, start.yaw + turn), vec![start]);
+        let (end, mut proved) = (
+            GridPose::new(start.position.x + x, start.position.y + y, start.yaw + turn),
+            vec![start],
+        );
         let is_clear = validator.sweep_in_parts(along, start, end, &mut |pose| proved.push(pose));
         let truth = swept_distance(&world, &outline, along, &[start, end]);
         assert!(
@@ -189,12 +207,12 @@ fn a_paths_clearance_is_a_close_lower_bound() {
     let (random, mut verdicts) = (&mut Random::seed_from_u64(4), [0; 2]);
     for round in 0..250 {
         let (world, outline) = (random_world(random), random_outline(random));
- let footprint = prepared(&world, &outline, 10.0);
+        let footprint = prepared(&world, &outline, 10.0);
         let (margin, mut path) = ([0.0, 0.6][round % 2], vec![random_pose(random)]);
         let (step, bend) = (random.random_range(0.0..1.0), random.random_range(-0.1..0.1));
         for _ in 0..random.random_range(1..16) {
             let GridPose { position, yaw } = path[path.len() - 1];
- let (x, y) = (position.x, position.y);
+            let (x, y) = (position.x, position.y);
             path.push(GridPose::new(
                 x + step * yaw.cos(),
                 y + step * yaw.sin(),
@@ -225,8 +243,9 @@ fn a_free_sector_is_clear_throughout_and_a_roomy_one_is_free() {
     let random = &mut Random::seed_from_u64(5);
     for _ in 0..12 {
         let (world, outline) = (random_world(random), random_outline(random));
- let footprint = prepared(&world, &outline, 4.0);
-        let (validator, headings) = (Validator::new(&world, &footprint, Cells(0.4)), Headings::new(&footprint, Cells(0.4)));
+        let footprint = prepared(&world, &outline, 4.0);
+        let (validator, headings) =
+            (Validator::new(&world, &footprint, Cells(0.4)), Headings::new(&footprint, Cells(0.4)));
         let sectors = headings.block(&world, [0, 0], SIDE).unwrap();
         for _ in 0..2000 {
             let [col, row] = [0; 2].map(|_| random.random_range(8..SIDE - 8));

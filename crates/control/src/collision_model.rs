@@ -33,7 +33,9 @@ impl CollisionModel {
         };
         Self {
             probes: Validator::from(scene).footprint().cover().iter().map(in_metres).collect(),
-            field: robot.outline().map(|outline| BodyField::new(outline, BODY_FIELD_SPACING, MOVER_REACH)),
+            field: robot
+                .outline()
+                .map(|outline| BodyField::new(outline, BODY_FIELD_SPACING, MOVER_REACH)),
             robot,
             resolution: frame.resolution(),
         }

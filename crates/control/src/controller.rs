@@ -1,6 +1,6 @@
 //! From a path and the robot's state to a safe command.
 
-use clearway::{Scene, Pose, SetupError};
+use clearway::{Pose, Scene, SetupError};
 
 use crate::collision_model::CollisionModel;
 use crate::command::{Command, State};
@@ -89,11 +89,8 @@ impl Controller {
         movers.iter().try_for_each(check_mover)?;
         body.take_if(|known| !known.is_of(scene));
         let body = &*body.get_or_insert_with(|| CollisionModel::of(scene));
-        let law = FeedbackLaw {
-            limits,
-            period: tuning.period,
-            is_omni: scene.kinematics().slides(),
-        };
+        let law =
+            FeedbackLaw { limits, period: tuning.period, is_omni: scene.kinematics().slides() };
         if !law.is_omni {
             velocity.sideways = 0.0;
         }

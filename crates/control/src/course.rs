@@ -2,7 +2,9 @@
 
 use clearway::{Pose, Scene, SetupError, Vector};
 use clearway_motion::geometry::angle_between;
-use clearway_motion::{Gear, Interpolation, Path, PlanarPose, Run, STILL, Step, blended, facing_along};
+use clearway_motion::{
+    Gear, Interpolation, Path, PlanarPose, Run, STILL, Step, blended, facing_along,
+};
 
 use crate::input::check_pose;
 use crate::limits::Limits;
@@ -131,7 +133,11 @@ fn masked(whole: &ProfileSegment, mask: &SpeedMask, top: f64) -> Vec<ProfileSegm
         let (start, is_last) = (std::mem::replace(&mut begun, end), end == 1.0);
         ProfileSegment {
             from: Interpolation::Linear.between(whole.from, whole.to, start),
-            to: if is_last { whole.to } else { Interpolation::Linear.between(whole.from, whole.to, end) },
+            to: if is_last {
+                whole.to
+            } else {
+                Interpolation::Linear.between(whole.from, whole.to, end)
+            },
             extent: whole.extent * (end - start),
             top_rate: whole.top_rate.min(limit),
             exit_rate: if is_last { whole.exit_rate } else { f64::INFINITY },

@@ -3,10 +3,10 @@
 use clearway::{Pose, Vector};
 use clearway_motion::wrap_angle;
 
-use clearway_motion::rotation;
 use crate::limits::Limits;
-use crate::motion::{Velocity};
+use crate::motion::Velocity;
 use crate::tracker::{FEEDFORWARD_SHARE, Leg};
+use clearway_motion::rotation;
 
 /// The most of an error that `closing` removes in one period, so that a long period does not
 /// overshoot.

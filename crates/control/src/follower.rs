@@ -1,6 +1,6 @@
 //! Plain path following.
 
-use clearway::{Scene, Pose, SetupError};
+use clearway::{Pose, Scene, SetupError};
 
 use crate::command::{Command, State};
 use crate::feedback::FeedbackLaw;
@@ -57,11 +57,8 @@ impl Follower {
         if tracker.ends_by_braking(pose, velocity, limits, tuning) {
             return Ok(Command::settling(limits.brake(velocity, tuning.period)));
         }
-        let law = FeedbackLaw {
-            limits,
-            period: tuning.period,
-            is_omni: scene.kinematics().slides(),
-        };
+        let law =
+            FeedbackLaw { limits, period: tuning.period, is_omni: scene.kinematics().slides() };
         let velocity = law.next(tracker.leg(), tracker.along, pose, velocity);
         Ok(Command { velocity, state: State::Driving })
     }

@@ -66,7 +66,10 @@ impl Limits {
 
     /// The same limits on a drive that may be forbidden to reverse.
     pub(crate) fn on(&self, kinematics: Kinematics) -> Self {
-        Self { reverse_speed: if kinematics.reverses { self.reverse_speed } else { Some(0.0) }, ..*self }
+        Self {
+            reverse_speed: if kinematics.reverses { self.reverse_speed } else { Some(0.0) },
+            ..*self
+        }
     }
 
     pub(crate) fn top_reverse_speed(&self) -> f64 {

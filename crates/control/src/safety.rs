@@ -112,7 +112,8 @@ impl Guard<'_> {
         }
         let deepest = frame.to_cells(self.scene.escape_depth()).0.min(MAX_ESCAPE_CELLS) + 1.0;
         let closed = validator.world().origin_field();
-        let origin = closed.map_or(Some(0.0), |field| field.obstacles().depth(pose.position, deepest));
+        let origin =
+            closed.map_or(Some(0.0), |field| field.obstacles().depth(pose.position, deepest));
         frame.to_metres(Cells(validator.penetration(pose).0.max(origin.unwrap_or(f64::INFINITY))))
     }
 }

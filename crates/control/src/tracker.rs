@@ -2,15 +2,15 @@
 
 use std::f64::consts::PI;
 
-use clearway::{Scene, Pose, SetupError};
-use clearway_motion::{Gear, nearest_on_path};
+use clearway::{Pose, Scene, SetupError};
 use clearway_motion::wrap_angle;
+use clearway_motion::{Gear, nearest_on_path};
 
-use clearway_motion::Interpolation;
 use crate::course::{self, ProfileSegment};
 use crate::limits::{Limits, MIN_LIMIT};
 use crate::motion::Velocity;
 use crate::tuning::Tuning;
+use clearway_motion::Interpolation;
 
 /// The share of the acceleration, turn rate and lateral acceleration that following the path may
 /// use. The rest is left for correcting errors.
@@ -177,12 +177,11 @@ impl PathTracker {
             let backs = limits.top_reverse_speed() > 0.0 && (yaw - self.goal.yaw).cos() < 0.0;
             let yaw = if backs { yaw + PI } else { yaw };
             let turning = [pose, Pose { yaw, ..pose }, Pose { yaw, ..self.goal }, self.goal];
-            let path: &[Pose] =
-                if scene.kinematics().slides() && limits.top_reverse_speed() > 0.0 {
-                    &[pose, self.goal]
-                } else {
-                    &turning
-                };
+            let path: &[Pose] = if scene.kinematics().slides() && limits.top_reverse_speed() > 0.0 {
+                &[pose, self.goal]
+            } else {
+                &turning
+            };
             *self = Self::new(scene, path, limits)?;
         }
         if !self.is_located {
@@ -205,7 +204,8 @@ impl PathTracker {
     /// Finds the earliest place that is about as near as any, since a path may cross itself.
     fn locate(&mut self, pose: Pose) {
         let legs = self.legs.iter().enumerate();
-        let mut places = legs.flat_map(|(leg, at)| (0..at.segments.len()).map(move |index| (leg, index)));
+        let mut places =
+            legs.flat_map(|(leg, at)| (0..at.segments.len()).map(move |index| (leg, index)));
         let segments = places.clone().map(|(leg, index)| &self.legs[leg].segments[index]);
         let moves = segments.map(|segment| [segment.from, segment.to]);
         let nearest = nearest_on_path(moves, pose, 0.0, LOCATE_TOLERANCE).unwrap_or_default();

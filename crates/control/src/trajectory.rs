@@ -1,13 +1,13 @@
 //! Times and speeds along a path.
 
-use clearway::{Scene, Pose, SetupError};
+use clearway::{Pose, Scene, SetupError};
 use clearway_motion::wrap_angle;
 use serde::{Deserialize, Serialize};
 
-use clearway_motion::Interpolation;
 use crate::course::{self, ProfileSegment};
 use crate::limits::Limits;
 use crate::mask::SpeedMask;
+use clearway_motion::Interpolation;
 
 /// Waypoints are added within a segment only where that saves this many seconds.
 const WORTH_SAVING: f64 = 0.002;
@@ -102,7 +102,11 @@ impl Trajectory {
         let rate = entry + (exit - entry) * elapsed;
         let turn = wrap_angle(to.pose.yaw - from.pose.yaw);
         let end = Pose { yaw: from.pose.yaw + turn, ..to.pose };
-        let pose = Interpolation::Linear.between(from.pose, end, elapsed * (entry + rate) / (entry + exit));
+        let pose = Interpolation::Linear.between(
+            from.pose,
+            end,
+            elapsed * (entry + rate) / (entry + exit),
+        );
         Waypoint {
             time,
             pose: Pose { yaw: wrap_angle(pose.yaw), ..pose },

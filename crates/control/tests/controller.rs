@@ -106,7 +106,9 @@ fn a_disc_passes_a_tight_door_wherever_the_map_lies() {
     for origin in [Pose::default(), Pose::new(512_345.0, 5_412_345.0, 2.0)] {
         for drive in [Drive::Differential, Drive::Omni] {
             let planner = two_rooms(12, origin, disc().with_drive(drive));
-            let place = |x, y, yaw| planner.map().frame().pose_to_world(clearway_map::GridPose::new(x, y, yaw));
+            let place = |x, y, yaw| {
+                planner.map().frame().pose_to_world(clearway_map::GridPose::new(x, y, yaw))
+            };
             let goal = place(140.0, 20.0, 2.0);
             let plan = planner.plan(place(20.0, 20.0, 3.0), goal).unwrap();
             assert!(Rig::new(&planner, plan.path(), 0).finish(&planner, goal, &mut []) < 15.0);

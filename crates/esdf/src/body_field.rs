@@ -7,8 +7,8 @@ use clearway_motion::simd::simd_level;
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 
+use crate::Outline;
 use crate::field::blend;
-use crate::{Outline};
 
 const LANES: usize = 16;
 /// The most samples along a side, whatever spacing is asked for.

@@ -44,7 +44,12 @@ impl Corners {
 
     /// See [`Field::visit_corners_near`](crate::Field::visit_corners_near).
     #[inline]
-    pub(crate) fn visit_near(&self, hull: &[GridPoint], margin: f64, mut visit: impl FnMut(GridPoint)) {
+    pub(crate) fn visit_near(
+        &self,
+        hull: &[GridPoint],
+        margin: f64,
+        mut visit: impl FnMut(GridPoint),
+    ) {
         let side = SIDE as f64;
         let buckets = |low: f64, high: f64, count: usize| {
             ((low - margin) / side) as usize..(((high + margin) / side) as usize + 1).min(count)
@@ -55,7 +60,10 @@ impl Corners {
             let (left, right) = span_between(hull, bottom - margin, bottom + side - 1.0 + margin);
             for col in buckets(left, right.max(0.0), self.buckets.ncols()) {
                 for &[right, up] in &self.buckets[[row, col]] {
-                    visit(GridPoint::new(col as f64 * side + f64::from(right), bottom + f64::from(up)));
+                    visit(GridPoint::new(
+                        col as f64 * side + f64::from(right),
+                        bottom + f64::from(up),
+                    ));
                 }
             }
         }

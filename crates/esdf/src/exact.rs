@@ -1,7 +1,7 @@
 //! Exact distances to the squares of blocked cells, for what the field's bounds leave open.
 
-use clearway_motion::geometry::project;
 use clearway_map::{GridPoint, Vector};
+use clearway_motion::geometry::project;
 
 use crate::Obstacles;
 
@@ -73,7 +73,9 @@ impl Obstacles {
         span(point.y)
             .flat_map(|row| span(point.x).map(move |col| (col, row)))
             .filter(|&(col, row)| !self.is_blocked(col, row))
-            .map(|(col, row)| (within(point, GridPoint::new(col as f64, row as f64)) - point).norm())
+            .map(|(col, row)| {
+                (within(point, GridPoint::new(col as f64, row as f64)) - point).norm()
+            })
             .filter(|&depth| depth <= limit)
             .min_by(f64::total_cmp)
     }

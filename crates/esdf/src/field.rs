@@ -112,7 +112,12 @@ impl Field {
     /// Calls `visit` with every convex corner of the obstacles within `margin` of the convex
     /// polygon (or segment, or point) `hull`, and with some that are further.
     #[inline]
-    pub fn visit_corners_near(&self, hull: &[GridPoint], margin: f64, visit: impl FnMut(GridPoint)) {
+    pub fn visit_corners_near(
+        &self,
+        hull: &[GridPoint],
+        margin: f64,
+        visit: impl FnMut(GridPoint),
+    ) {
         self.corners.visit_near(hull, margin, visit);
     }
 

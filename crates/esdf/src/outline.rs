@@ -1,7 +1,7 @@
 //! A robot's outline, and exact geometry on it.
 
-use clearway_motion::geometry::project;
 use clearway_map::{Point, Vector};
+use clearway_motion::geometry::project;
 
 /// Why a list of corners is not an outline. Corners count from 1, as they were given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, ArrayViewMut2, Axis, s};
 
-use crate::{Obstacles};
+use crate::Obstacles;
 
 /// Rows given to a thread at once: few enough that their column distances stay in cache.
 const BAND: usize = 128;

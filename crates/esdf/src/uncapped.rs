@@ -11,7 +11,7 @@ use fearless_simd_macros::simd;
 use ndarray::parallel::prelude::*;
 use ndarray::{Array2, Axis};
 
-use crate::{Obstacles};
+use crate::Obstacles;
 
 const LANES: usize = 16;
 

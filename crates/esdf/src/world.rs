@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clearway_map::{Cell, Frame, Map, GridPoint, Vector, Window, cost};
+use clearway_map::{Cell, Frame, GridPoint, Map, Vector, Window, cost};
 use clearway_motion::simd::simd_level;
 use fearless_simd::{Simd, dispatch};
 use fearless_simd_macros::simd;

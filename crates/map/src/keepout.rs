@@ -37,7 +37,8 @@ impl Map {
                     for at in cols.map(|col| [row, col]) {
                         zones[at] |= value == cost::LETHAL && costs[at] < cost::LETHAL;
                         // Unknown is the higher byte, but may be allowed; a forbidden cell never is.
-                        costs[at] = if value == cost::LETHAL { value } else { costs[at].max(value) };
+                        costs[at] =
+                            if value == cost::LETHAL { value } else { costs[at].max(value) };
                     }
                 }
             }

@@ -106,7 +106,8 @@ fn negate_and_modes() {
     }
     let percents = |yaml: &str, greys: [u8; 6]| {
         let map = open(yaml, &pgm(&greys)).unwrap();
-        let at = |i: usize| clearway_map::GridPoint::new((i % 3) as f64 + 0.5, 1.5 - (i / 3) as f64);
+        let at =
+            |i: usize| clearway_map::GridPoint::new((i % 3) as f64 + 0.5, 1.5 - (i / 3) as f64);
         std::array::from_fn::<_, 6, _>(|i| map.occupancy_at(map.frame().to_world(at(i))))
     };
     let raw = percents(&format!("{YAML}mode: raw"), [0, 1, 99, 100, 101, 255]);

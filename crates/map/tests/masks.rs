@@ -31,8 +31,9 @@ fn an_aligned_mask_changes_only_its_own_cells() {
 }
 
 fn square(frame: &Frame, (row, col): (usize, usize)) -> [Point; 4] {
-    [(0, 0), (1, 0), (1, 1), (0, 1)]
-        .map(|(x, y)| frame.to_world(clearway_map::GridPoint::new((col + x) as f64, (row + y) as f64)))
+    [(0, 0), (1, 0), (1, 1), (0, 1)].map(|(x, y)| {
+        frame.to_world(clearway_map::GridPoint::new((col + x) as f64, (row + y) as f64))
+    })
 }
 
 /// Whether an edge of `a` has all of `b` outside it.

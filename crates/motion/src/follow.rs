@@ -36,7 +36,8 @@ impl Kinematics {
         let first = P::at(points[0], start.unwrap_or_else(natural));
         if self.slides() && way.is_some() {
             let path = sliding(first, points, nearest_goal(first.yaw()) - first.yaw());
-            let backs = |(from, next): (P, Move<P>)| Step::between(from, next.to).has_rearward_speed();
+            let backs =
+                |(from, next): (P, Move<P>)| Step::between(from, next.to).has_rearward_speed();
             if self.reverses || !path.moves().any(backs) {
                 return path;
             }

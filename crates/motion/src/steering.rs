@@ -193,7 +193,11 @@ impl Steering {
             let (leaving, arriving) = (wrap_angle(along - a.yaw()), wrap_angle(b.yaw() - along));
             let by_arc = |first_spin: f64, turn: f64| {
                 let to = b.facing(a.yaw() + first_spin + turn);
-                [spin(a.facing(a.yaw() + first_spin)), Move { gear, to }, spin(b.unwrapped_near(to))]
+                [
+                    spin(a.facing(a.yaw() + first_spin)),
+                    Move { gear, to },
+                    spin(b.unwrapped_near(to)),
+                ]
             };
             offer(by_arc(leaving, 0.0));
             if 2.0 * leaving.abs() < WIDEST_ARC {
@@ -269,11 +273,17 @@ impl Steering {
         let mut nudges = Vec::new();
         if self.kinematics.slides() {
             let slides = directions(NUDGE_DIRECTIONS).map(|along| rotation(-yaw) * along);
-            let allowed = slides.filter(|along| self.kinematics.reverses || along.x >= -0.1 * STILL);
-            nudges.extend(allowed.map(|along| Nudge { gear: Gear::Forward, along, curvature: 0.0 }));
+            let allowed =
+                slides.filter(|along| self.kinematics.reverses || along.x >= -0.1 * STILL);
+            nudges.extend(allowed.map(|along| Nudge {
+                gear: Gear::Forward,
+                along,
+                curvature: 0.0,
+            }));
         }
         for curvature in NUDGE_CURVATURES.map(|turn| turn / self.size) {
-            let rolling = |&gear: &Gear| Nudge { gear, along: Vector::x() * gear.sign(), curvature };
+            let rolling =
+                |&gear: &Gear| Nudge { gear, along: Vector::x() * gear.sign(), curvature };
             nudges.extend(self.kinematics.gears().iter().map(rolling));
         }
         let spins = [1.0, -1.0].map(|side| side / self.size);

@@ -67,8 +67,9 @@ impl Budget<'_> {
         weight: f64,
         mut search: impl FnMut(f64, &dyn Fn() -> bool, &mut Scratch) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
-        let mut until =
-            |least: f64, deadline: Deadline<'_>| search(weight.max(least), &|| deadline.has_passed(), self.scratch);
+        let mut until = |least: f64, deadline: Deadline<'_>| {
+            search(weight.max(least), &|| deadline.has_passed(), self.scratch)
+        };
         let share = (self.legs_left as f64 + 1.0).recip();
         match until(0.0, self.deadline.sooner(FIRST_TRY * share)) {
             Err(Failure::Stopped) => {}

@@ -29,7 +29,10 @@ mod solve;
 mod update;
 
 pub use clearway_esdf::{BodyField, Outline, SignedField};
-pub use clearway_map::{Cell, Cells, FileError, Frame, GridPoint, GridPose, Map, MapError, Point, Pose, Vector, Window, cost};
+pub use clearway_map::{
+    Cell, Cells, FileError, Frame, GridPoint, GridPose, Map, MapError, Point, Pose, Vector, Window,
+    cost,
+};
 pub use clearway_motion::{Drive, Kinematics, Rule, Stop, StopKind, Violation};
 pub use config::{Config, Nav2Report};
 pub use error::{Cause, End, Obstruction, PlanError, SetupError};

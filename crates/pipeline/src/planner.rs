@@ -143,7 +143,8 @@ impl Planner {
         cancel: &Cancel,
     ) -> Result<Plan, PlanError> {
         let targets: Vec<Target> = path.iter().map(|&pose| pose.into()).collect();
-        let (&start, &goal) = targets.first().zip(targets.last()).ok_or_else(crate::scene::empty_path)?;
+        let (&start, &goal) =
+            targets.first().zip(targets.last()).ok_or_else(crate::scene::empty_path)?;
         let query = Query::new(start, goal).cancelled_by(cancel);
         self.run(&query, Task::Smooth(&targets))
     }
@@ -151,7 +152,8 @@ impl Planner {
     fn run(&self, query: &Query, task: Task<'_>) -> Result<Plan, PlanError> {
         let pool = || self.pool.lock().unwrap_or_else(PoisonError::into_inner);
         let mut scratch = pool().pop().unwrap_or_default();
-        let result = Solver::new(&self.scene, &*self.index, &self.settings, query, &mut scratch).solve(task);
+        let result =
+            Solver::new(&self.scene, &*self.index, &self.settings, query, &mut scratch).solve(task);
         pool().push(scratch);
         result
     }

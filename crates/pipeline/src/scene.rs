@@ -72,7 +72,8 @@ impl Scene {
         let Settings { margin, clearance, escape_depth, allow_unknown, reverse, .. } = *settings;
         let (began, needed) = (Instant::now(), reach_needed(map, &robot, margin, clearance));
         let serves = |world: &&Arc<World>| {
-            world.allows_unknown() == allow_unknown && world.field().reach() >= needed.min(u8::MAX.into())
+            world.allows_unknown() == allow_unknown
+                && world.field().reach() >= needed.min(u8::MAX.into())
         };
         let (world, field_time) = match known.map(|scene| &scene.world).filter(serves) {
             Some(world) => (Arc::clone(world), Duration::ZERO),
@@ -80,7 +81,10 @@ impl Scene {
         };
         let footprint = new_footprint(&world, &robot, margin, clearance);
         let kinematics = Kinematics { drive: robot.drive(), reverses: reverse };
-        Ok((Self { world, footprint, robot, kinematics, margin, clearance, escape_depth }, field_time))
+        Ok((
+            Self { world, footprint, robot, kinematics, margin, clearance, escape_depth },
+            field_time,
+        ))
     }
 
     /// The same robot on another map.
@@ -140,7 +144,12 @@ impl Scene {
         Validator::from(self).validate(path.iter().map(|&pose| frame.pose_to_grid(pose)))
     }
 
-    pub(crate) fn verdict(&self, path: &Path<Pose>, clearance: Clearance, violation: Option<Violation>) -> Verdict {
+    pub(crate) fn verdict(
+        &self,
+        path: &Path<Pose>,
+        clearance: Clearance,
+        violation: Option<Violation>,
+    ) -> Verdict {
         let frame = self.world.frame();
         Verdict {
             is_clear: clearance.is_clear,
@@ -163,13 +172,17 @@ impl<'a> From<&'a Scene> for Validator<'a> {
 impl std::fmt::Debug for Scene {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut fields = f.debug_struct("Scene");
-        fields.field("frame", self.world.frame()).field("robot", &self.robot).finish_non_exhaustive()
+        fields
+            .field("frame", self.world.frame())
+            .field("robot", &self.robot)
+            .finish_non_exhaustive()
     }
 }
 
 /// How many cells the field must reach.
 fn reach_needed(map: &Map, robot: &Robot, margin: f64, clearance: f64) -> f64 {
-    map.frame().to_cells(robot.bounding_radius() + margin + clearance.max(REPORTED)).0 + REACH_RESERVE
+    map.frame().to_cells(robot.bounding_radius() + margin + clearance.max(REPORTED)).0
+        + REACH_RESERVE
 }
 
 fn new_world(map: &Map, allow_unknown: bool, needed: f64) -> Arc<World> {
@@ -195,7 +208,9 @@ pub(crate) fn empty_path() -> PlanError {
 pub(crate) fn check_path(path: &[Pose]) -> Result<(), PlanError> {
     if let Some(index) = path.iter().position(|pose| !pose.is_finite()) {
         let number = index + 1;
-        return Err(PlanError::Invalid(format!("pose {number} of the path is not finite; give numbers")));
+        return Err(PlanError::Invalid(format!(
+            "pose {number} of the path is not finite; give numbers"
+        )));
     }
     if path.is_empty() { Err(empty_path()) } else { Ok(()) }
 }

@@ -148,10 +148,12 @@ impl Scene {
         // An edit also redoes all within the field's reach of it.
         let rim = 2 * self.world.field().reach() as usize;
         let work = |cells: &Window| (cells.cols.len() + rim) * (cells.rows.len() + rim);
-        let is_little = |all: &Vec<Window>| 2 * all.iter().map(work).sum::<usize>() < map.costs().len();
+        let is_little =
+            |all: &Vec<Window>| 2 * all.iter().map(work).sum::<usize>() < map.costs().len();
         let Some(changed) = changed.filter(is_little) else { return false };
         for cells in changed {
-            let (world, part) = (Arc::make_mut(&mut self.world), s![cells.rows.clone(), cells.cols.clone()]);
+            let (world, part) =
+                (Arc::make_mut(&mut self.world), s![cells.rows.clone(), cells.cols.clone()]);
             world.edit(&cells, |mut costs| costs.assign(&map.costs().slice(part)));
             edited(world, &cells);
         }

@@ -5,8 +5,8 @@ mod scenes;
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use clearway::{
-    Cancel, Cell, Drive, GoalHeading, Map, Plan, PlanError, Planner, Pose, Query, Robot,
-    Settings, Status, StopKind, cost,
+    Cancel, Cell, Drive, GoalHeading, Map, Plan, PlanError, Planner, Pose, Query, Robot, Settings,
+    Status, StopKind, cost,
 };
 use clearway_motion::wrap_angle;
 use rand::rngs::Xoshiro256PlusPlus as Random;

@@ -22,7 +22,9 @@ fn reachable(map: &Map, start: Point, radius: f64) -> Vec<Point> {
     let mut found = Vec::new();
     while let Some([row, col]) = waiting.pop_front() {
         let point = Point::new(col as f64 * step, row as f64 * step);
-        if !std::mem::replace(&mut seen[[row, col]], true) && distance_at(map, point, needed) >= needed {
+        if !std::mem::replace(&mut seen[[row, col]], true)
+            && distance_at(map, point, needed) >= needed
+        {
             found.push(point);
             waiting.extend([[row + 1, col], [row - 1, col], [row, col + 1], [row, col - 1]]);
         }
@@ -86,7 +88,8 @@ fn a_distant_turned_origin_gives_the_same_path() {
         Map::from_costs(map.costs().to_owned(), CELL, Pose::new(500_000.0, 9_000_000.0, 2.0))
             .unwrap();
     let [here, there] = [&map, &moved].map(|map| {
-        let [start, goal] = [20.3, 180.3].map(|col| map.frame().to_world(clearway_map::GridPoint::new(col, 20.3)));
+        let [start, goal] =
+            [20.3, 180.3].map(|col| map.frame().to_world(clearway_map::GridPoint::new(col, 20.3)));
         let plan = planner(map, 0.22, |s| s.clearance = 0.0).plan(start, goal).unwrap();
         assert_clear(map, &plan, 0.22);
         plan.length()

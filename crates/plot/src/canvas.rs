@@ -149,7 +149,8 @@ impl Canvas {
 
     fn image(&mut self, frame: &Frame, blocks: &Raster, color_of_cost: fn(u8) -> Rgba) {
         let Some(url) = blocks.data_url(color_of_cost) else { return };
-        let first = GridPoint::new(blocks.window.cols.start as f64, blocks.window.rows.start as f64);
+        let first =
+            GridPoint::new(blocks.window.cols.start as f64, blocks.window.rows.start as f64);
         let at = self.to_pixels(frame.to_world(first));
         let side = blocks.block as f64 * frame.resolution() * self.scale;
         let along = frame.direction_to_world(Vector::x()) * side;

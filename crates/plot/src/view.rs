@@ -30,7 +30,8 @@ impl View {
         let known = Window { cols: span(&least_by_col), rows: span(&least_by_row) };
         let border = known.cols.len().max(known.rows.len()) / 50;
         let Window { cols, rows } = known.grown(border, frame.cols(), frame.rows());
-        let corner = |col: usize, row: usize| frame.to_world(GridPoint::new(col as f64, row as f64));
+        let corner =
+            |col: usize, row: usize| frame.to_world(GridPoint::new(col as f64, row as f64));
         let first = corner(cols.start, rows.start);
         Self { low: first, high: first }.including([
             corner(cols.end, rows.start),
@@ -88,13 +89,11 @@ impl View {
         let first = frame.to_grid(low);
         let others = [high, Point::new(low.x, high.y), Point::new(high.x, low.y)];
         let corners = others.map(|corner| frame.to_grid(corner));
- let (low, high) = corners.iter().fold((first, first), |(low, high), at| (low.inf(at), high.sup(at)));
+        let (low, high) =
+            corners.iter().fold((first, first), |(low, high), at| (low.inf(at), high.sup(at)));
         let span = |low: f64, high: f64, count: usize| {
             (low as usize).min(count)..(high.ceil() as usize).min(count)
         };
-        Window {
-            cols: span(low.x, high.x, frame.cols()),
-            rows: span(low.y, high.y, frame.rows()),
-        }
+        Window { cols: span(low.x, high.x, frame.cols()), rows: span(low.y, high.y, frame.rows()) }
     }
 }

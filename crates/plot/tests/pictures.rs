@@ -24,7 +24,11 @@ fn a_marker_lands_on_its_cell_however_the_map_is_turned() {
         costs.slice_mut(s![5..11, 40..46]).fill(cost::LETHAL);
         let map = Map::from_costs(costs, 0.05, Pose::new(500_000.0, -7.0, yaw)).unwrap();
         let mut canvas = Canvas::new(&map, View::known(&map), 500.0);
-        canvas.marker(map.frame().to_world(clearway_map::GridPoint::new(43.0, 8.0)), None, color::START);
+        canvas.marker(
+            map.frame().to_world(clearway_map::GridPoint::new(43.0, 8.0)),
+            None,
+            color::START,
+        );
         let picture = Picture::new("", "", &[canvas.finish()], 1);
         let (block, marker) = (spot(&picture, OBSTACLE), spot(&picture, START));
         assert!(

@@ -59,7 +59,7 @@ impl Controller {
     /// Take another path to drive. The robot joins it where it is nearest.
     fn set_path(&mut self, py: Python<'_>, path: &Any<'_>) -> Result<()> {
         let planner = self.planner.get().current(py);
- let path = path::poses_to_drive(&planner, path)?;
+        let path = path::poses_to_drive(&planner, path)?;
         Ok(py.detach(|| self.controller.set_path(&planner, &path))?)
     }
 

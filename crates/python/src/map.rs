@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clearway::{Point, Pose};
-use numpy::{ToPyArray, PyArray2, PyReadonlyArray2};
+use numpy::{PyArray2, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
 use crate::convert;
@@ -121,7 +121,7 @@ impl Map {
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py>> {
         let map = this.get();
         let zones = map.0.zones().map(|zones| zones.to_pyarray(this.py()));
- let state = (Self::costs(this), map.resolution(), map.origin(), map.0.is_movingai(), zones);
+        let state = (Self::costs(this), map.resolution(), map.origin(), map.0.is_movingai(), zones);
         Ok((this.get_type().getattr("_restore")?, state))
     }
 
@@ -132,12 +132,13 @@ impl Map {
         resolution: f64,
         origin: [f64; 3],
         is_movingai: bool,
- zones: Option<PyReadonlyArray2<'_, bool>>,
+        zones: Option<PyReadonlyArray2<'_, bool>>,
     ) -> Result<Self> {
         let map =
             clearway::Map::from_costs(costs.as_array().to_owned(), resolution, origin.into())?;
-        let map = zones.into_iter().fold(map, |map, zones| map.with_zones(zones.as_array().to_shared()));
- Ok(Self(if is_movingai { map.into_movingai() } else { map }))
+        let map =
+            zones.into_iter().fold(map, |map, zones| map.with_zones(zones.as_array().to_shared()));
+        Ok(Self(if is_movingai { map.into_movingai() } else { map }))
     }
 }
 

@@ -61,7 +61,7 @@ impl CellSearch {
         &self,
         metric: &Metric<'_>,
         planner: Textbook,
- neighbours: Neighbours,
+        neighbours: Neighbours,
         request: &Request<'_>,
         scratch: &mut Scratch,
     ) -> Result<Route, Failure> {

@@ -61,7 +61,8 @@ pub fn escape(
 ) -> Result<Path<GridPose>, Failure> {
     let at_rest = Nudge { gear: Gear::Spin, along: [0.0; 2].into(), curvature: 0.0 };
     let (progress, began) = (rule.at_start(), rule.at_start());
-    let nodes = vec![Node { parent: START, pose: start, progress, nudge: at_rest, turn: 0.0, began }];
+    let nodes =
+        vec![Node { parent: START, pose: start, progress, nudge: at_rest, turn: 0.0, began }];
     let mut graph = Nudging { rule, steering, is_exit, stop, nodes };
     let options = Options { rule: ParentRule::Neighbour, record: false, stop };
     match scratch.search(&mut graph, START, options) {
@@ -106,7 +107,8 @@ impl Graph for Nudging<'_> {
 
     fn successors(&mut self, node: NodeId, out: &mut Vec<(NodeId, f64)>) {
         let from = self.nodes[node as usize];
-        let has_turned_round = (from.pose.yaw - self.nodes[0].pose.yaw).abs() > std::f64::consts::PI;
+        let has_turned_round =
+            (from.pose.yaw - self.nodes[0].pose.yaw).abs() > std::f64::consts::PI;
         if self.nodes.len() > MOST_POSES || has_turned_round {
             return;
         }
@@ -114,14 +116,18 @@ impl Graph for Nudging<'_> {
         if node != START && (self.is_exit)(from.pose) {
             return;
         }
-        let mut next: Vec<Node> = (node != START).then(|| self.step(&from)).flatten().into_iter().collect();
-        if node == START || (next.is_empty() && from.progress.gain_since(&from.began).0 > LEAST_GAIN) {
+        let mut next: Vec<Node> =
+            (node != START).then(|| self.step(&from)).flatten().into_iter().collect();
+        if node == START
+            || (next.is_empty() && from.progress.gain_since(&from.began).0 > LEAST_GAIN)
+        {
             let begin = |nudge| Node { nudge, turn: f64::INFINITY, began: from.progress, ..from };
             let nudges = self.steering.nudges(from.pose.yaw).into_iter();
             next.extend(nudges.filter_map(|nudge| self.step(&begin(nudge))));
         }
         for to in next {
-            let (length, turn) = (from.pose.chord_to(to.pose).norm(), (to.pose.yaw - from.pose.yaw).abs());
+            let (length, turn) =
+                (from.pose.chord_to(to.pose).norm(), (to.pose.yaw - from.pose.yaw).abs());
             let cost = self.steering.cost([from.nudge.gear, to.nudge.gear], length, turn);
             out.push((self.nodes.len() as NodeId, cost));
             self.nodes.push(Node { parent: node, ..to });

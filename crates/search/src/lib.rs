@@ -45,6 +45,7 @@ pub use route::{Request, Route};
 pub use tiles::Tiles;
 
 pub(crate) fn off(name: &str) -> bool {
-    static OFF: std::sync::LazyLock<String> = std::sync::LazyLock::new(|| std::env::var("OFF").unwrap_or_default());
+    static OFF: std::sync::LazyLock<String> =
+        std::sync::LazyLock::new(|| std::env::var("OFF").unwrap_or_default());
     OFF.split(',').any(|n| n == name)
 }

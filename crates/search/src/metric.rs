@@ -43,7 +43,8 @@ pub struct Metric<'a> {
 impl<'a> Metric<'a> {
     /// Costs the moves of `disc`. The clearance is cut down to what the world's field reaches.
     pub fn new(disc: Disc<'a>, weights: Weights) -> Self {
-        let clearance = weights.clearance.0.min(disc.world().field().reach() - disc.radius().0 - 1.0);
+        let clearance =
+            weights.clearance.0.min(disc.world().field().reach() - disc.radius().0 - 1.0);
         let has_risk = clearance > LEAST_CLEARANCE && weights.risk > 0.0;
         Self {
             disc,
@@ -75,7 +76,8 @@ impl<'a> Metric<'a> {
         let (world, mut total) = (self.disc.world(), 0.0);
         if self.clearance > 0.0 {
             let clearance = world.field().interpolate(point).0 - self.disc.radius().0;
-            total += self.risk_weight * f64::from(risk((clearance.max(0.0) / self.clearance) as f32));
+            total +=
+                self.risk_weight * f64::from(risk((clearance.max(0.0) / self.clearance) as f32));
         }
         if self.has_costs() {
             total += self.cost_weight * world.cost_at(point);

@@ -1,8 +1,8 @@
 //! Contacts and clearances by exact geometry: the squares of blocked cells, and no distance field.
 
 use clearway::{Planner, Pose};
-use clearway_control::{Mover, Velocity, distance_to_body};
 use clearway_collision::Validator;
+use clearway_control::{Mover, Velocity, distance_to_body};
 use clearway_esdf::Outline;
 use clearway_map::GridPoint;
 
@@ -81,8 +81,10 @@ impl<'a> Referee<'a> {
     /// they overlap.
     pub fn map_clearance(&self, pose: Pose, limit: f64) -> f64 {
         const OVERLAP: f64 = -2.0 * ROUNDING;
-        let (frame, obstacles) =
-            (self.planner.map().frame(), Validator::from(&**self.planner).world().field().obstacles());
+        let (frame, obstacles) = (
+            self.planner.map().frame(),
+            Validator::from(&**self.planner).world().field().obstacles(),
+        );
         let (isometry, metres) = (frame.pose_to_grid(pose).isometry(), frame.resolution());
         let radius = self.planner.robot().bounding_radius() / metres;
         let clearance = |a: GridPoint, b: GridPoint, radius: f64| {

@@ -49,7 +49,9 @@ impl Simulator {
         for (walk, number) in scenario.movers.iter().zip(1..) {
             let places = || walk.route.iter().map(|&place| Point::from(place));
             let mut lines = places().zip(places().skip(1).chain(places().next_back()));
-            if let Some((a, b)) = lines.find(|&(a, b)| !walker::fits(Validator::from(&*planner).world(), walk, a, b)) {
+            if let Some((a, b)) =
+                lines.find(|&(a, b)| !walker::fits(Validator::from(&*planner).world(), walk, a, b))
+            {
                 return Err(invalid(format!(
                     "the route of mover {number} meets an obstacle or leaves the map between ({}, {}) and ({}, {}); move those places",
                     a.x, a.y, b.x, b.y

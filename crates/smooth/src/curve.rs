@@ -25,10 +25,15 @@ pub(crate) struct Curve {
 
 impl Curve {
     /// Fails with the distance along the reference path of each span that bends too sharply.
-    pub(crate) fn trace(smoother: &Smoother<'_>, spline: &Spline, facing: &Facing) -> Result<Self, Vec<f64>> {
+    pub(crate) fn trace(
+        smoother: &Smoother<'_>,
+        spline: &Spline,
+        facing: &Facing,
+    ) -> Result<Self, Vec<f64>> {
         let (spacing, last) = (smoother.spacing.0, spline.controls.len() - 2);
         let capacity = (1.25 * spline.controls[last].distance / spacing) as usize + 2 * last;
-        let (mut poses, mut tangents) = (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
+        let (mut poses, mut tangents) =
+            (Vec::with_capacity(capacity), Vec::with_capacity(capacity));
         let (mut knots, mut kinks) = (Vec::with_capacity(last), Vec::new());
         for (first, span) in spline.controls.windows(WIDTH).enumerate() {
             let [a, b, c, d] = [0, 1, 2, 3].map(|k| *span[k].point);
@@ -42,7 +47,12 @@ impl Curve {
                 continue;
             };
             let (bend, step) = (a - b * 2.0 + c, f64::from(count).recip());
-            let cubic = [(a + b * 4.0 + c) / 6.0, (c - a) * 0.5, bend * 0.5, (b - c * 2.0 + d - bend) / 6.0];
+            let cubic = [
+                (a + b * 4.0 + c) / 6.0,
+                (c - a) * 0.5,
+                bend * 0.5,
+                (b - c * 2.0 + d - bend) / 6.0,
+            ];
             let is_last = first + 2 == last;
             let fractions = (0..count + u32::from(is_last)).map(|index| f64::from(index) * step);
             poses.extend(fractions.clone().map(|t| GridPose {

@@ -52,7 +52,9 @@ pub(crate) fn grazes(disc: Disc<'_>, scale: &Scale, curve: &Curve, spacing: f64)
             let distance = curve.distance_of(index);
             let preferred = scale.clearance.min(scale.near_ends(distance));
             let wanted = || GRAZE_SHARE * Probe::at(disc, pose.position, preferred).attainable;
-            if clearance + LEAST_GRAZE < GRAZE_SHARE * preferred && clearance + LEAST_GRAZE < wanted() {
+            if clearance + LEAST_GRAZE < GRAZE_SHARE * preferred
+                && clearance + LEAST_GRAZE < wanted()
+            {
                 places.push(distance);
             }
         }
@@ -63,7 +65,12 @@ pub(crate) fn grazes(disc: Disc<'_>, scale: &Scale, curve: &Curve, spacing: f64)
 }
 
 /// Where `curve` cuts across soft costs that the reference path keeps off.
-pub(crate) fn shortcuts(smoother: &Smoother<'_>, reference: &ReferencePath, scale: &Scale, curve: &Curve) -> Vec<f64> {
+pub(crate) fn shortcuts(
+    smoother: &Smoother<'_>,
+    reference: &ReferencePath,
+    scale: &Scale,
+    curve: &Curve,
+) -> Vec<f64> {
     let world = smoother.validator.world();
     if !world.has_costs() || smoother.weights.cost == 0.0 {
         return Vec::new();

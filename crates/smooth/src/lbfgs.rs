@@ -70,7 +70,8 @@ fn solve<const WIDTH: usize>(
     origin: DVector<f64>,
     until: &Termination<'_>,
 ) -> Result<(), Error> {
-    let line_search = BacktrackingLineSearch::new(ArmijoCondition::new(SUFFICIENT_GAIN)?).rho(BACKTRACK)?;
+    let line_search =
+        BacktrackingLineSearch::new(ArmijoCondition::new(SUFFICIENT_GAIN)?).rho(BACKTRACK)?;
     let solver = LBFGS::new(line_search, HISTORY).with_tolerance_cost(until.tolerance)?;
     let executor = Executor::new(problem, solver).ctrlc(false);
     executor.configure(|state| state.param(origin).max_iters(until.iterations as u64)).run()?;

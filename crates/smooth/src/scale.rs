@@ -50,7 +50,8 @@ impl Probe {
         // On an obstacle's very edge, the field's own gradient vanishes.
         let across = |step: Vector| disc.estimate(point + step).0 - disc.estimate(point - step).0;
         let is_on_edge = clearance + radius < 1.0;
-        let rise = if is_on_edge { Vector::new(across(Vector::x()), across(Vector::y())) } else { rise };
+        let rise =
+            if is_on_edge { Vector::new(across(Vector::x()), across(Vector::y())) } else { rise };
         let away = rise.try_normalize(1e-9).unwrap_or_default();
         let (mut at, mut attainable) = (point, clearance);
         while attainable < preferred {
@@ -102,14 +103,20 @@ pub(crate) struct Scale {
 }
 
 impl Scale {
-    pub(crate) fn new(smoother: &Smoother<'_>, reference: &ReferencePath, ends: [GridPose; 2]) -> Self {
+    pub(crate) fn new(
+        smoother: &Smoother<'_>,
+        reference: &ReferencePath,
+        ends: [GridPose; 2],
+    ) -> Self {
         let (validator, disc) = (smoother.validator, smoother.validator.disc());
         let padding = validator.reach().0 - validator.footprint().swing().0;
         let (size, least, end_ramp) = match disc {
             Some(_) => (padding, LEAST_DISC_CLEARANCE, DISC_END_RAMP),
-            None => {
-                (validator.footprint().swing().0.max(LEAST_SIZE), LEAST_POLYGON_CLEARANCE, POLYGON_END_RAMP)
-            }
+            None => (
+                validator.footprint().swing().0.max(LEAST_SIZE),
+                LEAST_POLYGON_CLEARANCE,
+                POLYGON_END_RAMP,
+            ),
         };
         let reach = validator.world().field().reach() - padding - 1.0;
         let clearance = smoother.clearance.0.min(reach).max(least);
@@ -135,7 +142,8 @@ impl Scale {
     fn in_passage(&self, distance: f64) -> f64 {
         let next = self.stations.partition_point(|station| station.distance < distance);
         let around = &self.stations[next.saturating_sub(1)..self.stations.len().min(next + 1)];
-        let ramp = |near: &Station| near.preferred + PASSAGE_RAMP * (distance - near.distance).abs();
+        let ramp =
+            |near: &Station| near.preferred + PASSAGE_RAMP * (distance - near.distance).abs();
         around.iter().map(ramp).fold(self.clearance, |a, b| if b < a { b } else { a })
     }
 
@@ -170,13 +178,15 @@ impl Scale {
     /// That length at `distance`.
     #[inline]
     pub(crate) fn unit(&self, distance: f64) -> f64 {
-        let ramp = |near: &Refinement| near.unit + REFINEMENT_RAMP * (distance - near.distance).abs();
+        let ramp =
+            |near: &Refinement| near.unit + REFINEMENT_RAMP * (distance - near.distance).abs();
         self.refinements.iter().map(ramp).fold(self.unit_for(self.in_passage(distance)), f64::min)
     }
 
     /// Works at a finer scale round each of `distances`.
     pub(crate) fn refine(&mut self, distances: &[f64]) {
-        let finer = |&distance: &f64| Refinement { distance, unit: REFINEMENT * self.unit(distance) };
+        let finer =
+            |&distance: &f64| Refinement { distance, unit: REFINEMENT * self.unit(distance) };
         let finer: Vec<Refinement> = distances.iter().map(finer).collect();
         self.refinements.extend(finer);
     }
@@ -202,8 +212,11 @@ fn probe_along(disc: Disc<'_>, reference: &ReferencePath, preferred: f64) -> Vec
     for backwards in [false, true] {
         for step in 1..stations.len() {
             let index = if backwards { stations.len() - 1 - step } else { step };
-            let (from, to) = (stations[if backwards { index + 1 } else { index - 1 }], &mut stations[index]);
-            to.preferred = to.preferred.min(from.preferred + PASSAGE_RAMP * (to.distance - from.distance).abs());
+            let (from, to) =
+                (stations[if backwards { index + 1 } else { index - 1 }], &mut stations[index]);
+            to.preferred = to
+                .preferred
+                .min(from.preferred + PASSAGE_RAMP * (to.distance - from.distance).abs());
         }
     }
     stations

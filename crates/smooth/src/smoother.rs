@@ -69,7 +69,10 @@ impl Smoother<'_> {
         let (mut first, mut has_yaw) = (0, fixed.start_yaw);
         for (end, ends_with_yaw) in ends {
             let travels = (first..end).filter(|&at| gears[at] != Gear::Spin).collect();
-            work.section(&Section { poses: first..end, travels, is_free: [!has_yaw, !ends_with_yaw] }, fixed);
+            work.section(
+                &Section { poses: first..end, travels, is_free: [!has_yaw, !ends_with_yaw] },
+                fixed,
+            );
             (first, has_yaw) = (end, true);
         }
         work.out.expect("every section leaves a pose")
@@ -83,13 +86,15 @@ impl Smoother<'_> {
 
 impl Work<'_> {
     fn section(&mut self, section: &Section, fixed: &Fixed) {
-        let (Range { start, end }, is_disc) = (section.poses.clone(), self.smoother.validator.footprint().is_disc());
+        let (Range { start, end }, is_disc) =
+            (section.poses.clone(), self.smoother.validator.footprint().is_disc());
         if !section.is_free[0] || (section.travels.is_empty() && section.is_free[1]) {
             self.spin_to(self.poses[start]);
         }
         let way = |at: usize| self.poses[at].chord_to(self.poses[at + 1]).normalize();
         let goes_on = |&a: &usize, &b: &usize| {
-            let may_be_cusp = || fixed.cusps || !is_disc || self.via.iter().any(|via| (a + 1..=b).contains(via));
+            let may_be_cusp =
+                || fixed.cusps || !is_disc || self.via.iter().any(|via| (a + 1..=b).contains(via));
             self.gears[a] == self.gears[b] && (way(a).dot(&way(b)) > CUSP || !may_be_cusp())
         };
         let counts: Vec<usize> = section.travels.chunk_by(goes_on).map(<[usize]>::len).collect();
@@ -130,17 +135,20 @@ impl Work<'_> {
     fn stretch(&mut self, section: &Section, travels: Range<usize>, cuts: u32) {
         let moves = &section.travels[travels.clone()];
         let (first, last, reach) = (moves[0], moves[moves.len() - 1] + 1, self.smoother.reach());
-        let reference = ReferencePath::new(self.poses[first..=last].iter().map(|pose| pose.position).collect());
+        let reference =
+            ReferencePath::new(self.poses[first..=last].iter().map(|pose| pose.position).collect());
         let length = reference.length();
         if length >= SHORTEST && cuts <= MOST_CUTS && !(self.smoother.stop)() {
             let fault = match self.curve_for(section, &travels, &reference) {
                 Ok(curve) => return self.take(curve, first, &reference),
-                Err(fault) => fault.clamp(reach.min(LEAST_CUT * length), length - reach.min(LEAST_CUT * length)),
+                Err(fault) => fault
+                    .clamp(reach.min(LEAST_CUT * length), length - reach.min(LEAST_CUT * length)),
             };
             // A turn on the spot is the best place to cut.
             let demerit = |&cut: &usize| {
                 let turns = moves[cut] > moves[cut - 1] + 1;
-                (reference.distances[moves[cut] - first] - fault).abs() - if turns { reach } else { 0.0 }
+                (reference.distances[moves[cut] - first] - fault).abs()
+                    - if turns { reach } else { 0.0 }
             };
             if let Some(cut) = (1..moves.len()).min_by(|a, b| demerit(a).total_cmp(&demerit(b))) {
                 self.stretch(section, travels.start..travels.start + cut, cuts + 1);
@@ -174,15 +182,22 @@ impl Work<'_> {
 
     /// How far along a stretch its ends and the via points between them lie.
     fn stations(&self, first: usize, reference: &ReferencePath) -> Vec<f64> {
-        let within = self.via.iter().filter_map(|via| reference.distances.get(via.checked_sub(first)?));
-        let mut stations: Vec<f64> = [0.0].iter().chain(within).copied().chain([reference.length()]).collect();
+        let within =
+            self.via.iter().filter_map(|via| reference.distances.get(via.checked_sub(first)?));
+        let mut stations: Vec<f64> =
+            [0.0].iter().chain(within).copied().chain([reference.length()]).collect();
         stations.dedup();
         stations
     }
 
     /// One clear curve for the travels, or how far along it fails. The yaws at its ends are in the
     /// input's count of whole turns.
-    fn curve_for(&self, section: &Section, travels: &Range<usize>, reference: &ReferencePath) -> Result<Curve, f64> {
+    fn curve_for(
+        &self,
+        section: &Section,
+        travels: &Range<usize>,
+        reference: &ReferencePath,
+    ) -> Result<Curve, f64> {
         let (smoother, moves) = (self.smoother, &section.travels[travels.clone()]);
         let (first, last) = (moves[0], moves[moves.len() - 1] + 1);
         let (ends, length) = ([self.poses[first], self.poses[last]], reference.length());
@@ -201,13 +216,18 @@ impl Work<'_> {
         let stations = self.stations(first, reference);
         let attempt = |yaws| -> Result<Curve, f64> {
             let poses = &self.poses[first..=last];
-            let mut curve = Stretch { smoother, poses, reference, stations: &stations, direction, yaws }.curve()?;
+            let mut curve =
+                Stretch { smoother, poses, reference, stations: &stations, direction, yaws }
+                    .curve()?;
             for (end, index, distance) in [(0, 0, 0.0), (1, curve.poses.len() - 1, length)] {
                 let pose = &mut curve.poses[index];
                 *pose = if direction.is_some() { pose.unwrapped_near(ends[end]) } else { *pose };
                 // The turn on the spot that joins the curve to the input must be clear too.
                 let validator = smoother.validator.guarded();
-                let joins = || validator.turns_freely(pose.position) || validator.sweep(Interpolation::Linear, ends[end], *pose);
+                let joins = || {
+                    validator.turns_freely(pose.position)
+                        || validator.sweep(Interpolation::Linear, ends[end], *pose)
+                };
                 (is_free[end] || joins()).then_some(()).ok_or(distance)?;
             }
             Ok(curve)
@@ -216,7 +236,11 @@ impl Work<'_> {
         let is_disc = smoother.validator.footprint().is_disc() && direction.is_some();
         let surest = ends.map(|end| (!is_disc).then_some(end.yaw));
         match attempt(eased) {
-            Err(fault) if eased != surest && fault.min(length - fault) < NEAR_END * smoother.reach() => attempt(surest),
+            Err(fault)
+                if eased != surest && fault.min(length - fault) < NEAR_END * smoother.reach() =>
+            {
+                attempt(surest)
+            }
             tried => tried,
         }
     }
@@ -229,7 +253,8 @@ impl Work<'_> {
             step.aside.abs() <= FACES_ITS_WAY * step.ahead
         };
         // Free yaws could easily turn a robot that may not reverse to face away from its path.
-        let is_tangent = !kinematics.slides() || (!kinematics.reverses && moves.iter().all(faces_its_way));
+        let is_tangent =
+            !kinematics.slides() || (!kinematics.reverses && moves.iter().all(faces_its_way));
         is_tangent.then(|| self.gears[moves[0]].sign())
     }
 }

@@ -40,7 +40,8 @@ impl Sample {
     /// Where it is once the controls have moved by `offsets`.
     #[inline(always)]
     pub(crate) fn at(&self, offsets: &[f64]) -> GridPoint {
-        let [a, b, c, d] = std::array::from_fn(|k| self.moves[k] * offsets[self.first..][..WIDTH][k]);
+        let [a, b, c, d] =
+            std::array::from_fn(|k| self.moves[k] * offsets[self.first..][..WIDTH][k]);
         self.point + ((a + b) + (c + d))
     }
 
@@ -62,9 +63,16 @@ pub(crate) struct Spline {
 impl Spline {
     /// Lays controls along `reference` from the first of the distances `stations` to the last, with one
     /// on each, `span(distance, point)` apart or closer. The stations must be distinct.
-    pub(crate) fn along(reference: &ReferencePath, stations: &[f64], span: impl Fn(f64, GridPoint) -> f64) -> Self {
-        let control =
-            |distance| Control { point: reference.at(distance), sideways: Vector::zeros(), distance };
+    pub(crate) fn along(
+        reference: &ReferencePath,
+        stations: &[f64],
+        span: impl Fn(f64, GridPoint) -> f64,
+    ) -> Self {
+        let control = |distance| Control {
+            point: reference.at(distance),
+            sideways: Vector::zeros(),
+            distance,
+        };
         let mut controls = Vec::with_capacity(64);
         controls.extend([control(stations[0]); 2]);
         let mut pins = Vec::new();
@@ -72,7 +80,9 @@ impl Spline {
             let (first, length) = (controls.len(), leg[1] - leg[0]);
             let mut last = controls[first - 1];
             while last.distance < leg[1] - 1e-6 * length {
-                last = control(last.distance + span(last.distance, last.point).min(length / FEWEST_SPANS));
+                last = control(
+                    last.distance + span(last.distance, last.point).min(length / FEWEST_SPANS),
+                );
                 controls.push(last);
             }
             // Squeeze the leg so that its last control lands on the station.
@@ -148,7 +158,8 @@ impl Spline {
     /// Moves each control sideways by its offset, then the pinned ones to where the curve meets
     /// their old places exactly.
     pub(crate) fn shift(&mut self, offsets: &[f64]) {
-        let targets: Vec<GridPoint> = self.pins.iter().map(|&pin| self.controls[pin].point).collect();
+        let targets: Vec<GridPoint> =
+            self.pins.iter().map(|&pin| self.controls[pin].point).collect();
         for (control, offset) in self.controls.iter_mut().zip(offsets) {
             control.point += control.sideways * *offset;
         }

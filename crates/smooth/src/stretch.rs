@@ -98,7 +98,9 @@ impl Stretch<'_> {
         let span = |distance, point| self.span(scale, distance, point);
         let mut spline = Spline::along(self.reference, self.stations, span);
         let (mut facing, held) = self.face(&mut spline);
-        let variables = Objective::new(self.smoother, self.reference, scale, &spline, &facing, &held).minimised();
+        let variables =
+            Objective::new(self.smoother, self.reference, scale, &spline, &facing, &held)
+                .minimised();
         spline.shift(&variables);
         if let Facing::Free(yaws) = &mut facing {
             for (yaw, swing) in yaws.iter_mut().zip(&variables[spline.controls.len()..]) {
@@ -109,7 +111,8 @@ impl Stretch<'_> {
         // The curve meets these places but for rounding.
         let indices = [0, curve.poses.len() - 1];
         for ((index, end), yaw) in indices.into_iter().zip(self.ends()).zip(self.yaws) {
-            curve.poses[index] = GridPose { position: end.position, yaw: yaw.unwrap_or(curve.poses[index].yaw) };
+            curve.poses[index] =
+                GridPose { position: end.position, yaw: yaw.unwrap_or(curve.poses[index].yaw) };
         }
         for (&pin, &station) in curve.pins.iter().zip(&self.stations[1..]) {
             curve.poses[pin].position = self.reference.at(station);
@@ -129,9 +132,16 @@ impl Stretch<'_> {
             (scale.size * unit / scale.open_unit(), POLYGON_SPAN, width, most)
         };
         let clearance = f64::from(validator.world().field().nearest_corner(point).1).sqrt() - width;
-        let held = self.ends().into_iter().zip(self.yaws).filter(|(_, yaw)| yaw.and(self.direction).is_some());
-        let extra = held.map(|(end, _)| HELD_END_RAMP * (end.position - point).norm()).fold(growth * clearance, f64::min);
-        let longest = if validator.world().has_costs() { LONGEST_AMONG_COSTS } else { LONGEST_SPAN };
+        let held = self
+            .ends()
+            .into_iter()
+            .zip(self.yaws)
+            .filter(|(_, yaw)| yaw.and(self.direction).is_some());
+        let extra = held
+            .map(|(end, _)| HELD_END_RAMP * (end.position - point).norm())
+            .fold(growth * clearance, f64::min);
+        let longest =
+            if validator.world().has_costs() { LONGEST_AMONG_COSTS } else { LONGEST_SPAN };
         (shortest * base + extra.max(0.0)).min(longest * base).min(most)
     }
 
@@ -141,7 +151,8 @@ impl Stretch<'_> {
         let ends = [[1, 2], [count - 2, count - 3]].into_iter().zip(self.yaws);
         let held = ends.filter_map(|(controls, yaw)| Some((controls, yaw?)));
         let Some(direction) = self.direction else {
-            let mut yaws: Vec<f64> = spline.controls.iter().map(|at| self.yaw_at(at.distance)).collect();
+            let mut yaws: Vec<f64> =
+                spline.controls.iter().map(|at| self.yaw_at(at.distance)).collect();
             let held = held.map(|([end, _], yaw)| {
                 yaws[end] = yaw;
                 count + end

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clearway::{Pose, Verdict, Violation};
 use clearway::files::with_headings;
+use clearway::{Pose, Verdict, Violation};
 
 use crate::options::PathArgs;
 use crate::output::{Format, check_outputs, parse_plot, save_picture};

@@ -41,7 +41,8 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let inputs = self.setup.files().chain(&self.report.timing.speed_mask);
         check_outputs(self.report.files(), inputs.chain([&self.map]))?;
-        let (site, planner) = self.setup.prepare_for(&self.map, self.report.timing.allow_reversing())?;
+        let (site, planner) =
+            self.setup.prepare_for(&self.map, self.report.timing.allow_reversing())?;
         let stops = [&[self.start], self.via.as_slice(), &[self.goal]].concat();
         let mut query = Query::new(self.start, self.goal);
         (query.via, query.record_expanded) = (self.via, self.expanded);

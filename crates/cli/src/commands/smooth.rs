@@ -25,7 +25,8 @@ impl Args {
         let inputs = self.setup.files().chain(&self.report.timing.speed_mask);
         check_outputs(self.report.files(), inputs.chain(self.input.files()))?;
         let path = self.input.read()?;
-        let (site, planner) = self.setup.prepare_for(&self.input.map, self.report.timing.allow_reversing())?;
+        let (site, planner) =
+            self.setup.prepare_for(&self.input.map, self.report.timing.allow_reversing())?;
         let answer = Answer::timed(self.input.id.unwrap_or("0".into()), || planner.smooth(&path));
         let ends: Vec<_> = path.first().into_iter().chain(path.last()).copied().collect();
         self.report.report(&site, &planner, &ends, &answer)

@@ -71,7 +71,8 @@ pub(super) fn forecasts(situation: &Situation<'_>) -> Vec<Vec<Forecast>> {
                 situation.to_rollout_frame(Pose::at(mover.position + mover.velocity * time, 0.0));
             let uncertainty =
                 uncertainty * (STANDING_UNCERTAINTY_SHARE + mover.velocity.norm()).min(1.0);
-            let sweep = rotation(-guard.scene.map().frame().origin().yaw) * (mover.velocity * SWEEP_SECONDS);
+            let sweep = rotation(-guard.scene.map().frame().origin().yaw)
+                * (mover.velocity * SWEEP_SECONDS);
             Forecast {
                 position: [x, y],
                 sweep: sweep.cast().into(),
@@ -102,8 +103,7 @@ impl Blocker {
     /// The first along the path, if there is one.
     pub fn first(situation: &Situation<'_>, path: &PathTable) -> Option<Self> {
         let (guard, start) = (situation.guard, (path.start / path.spacing) as usize);
-        let radius_with_margin =
-            guard.scene.robot().bounding_radius() + guard.tuning.mover_margin;
+        let radius_with_margin = guard.scene.robot().bounding_radius() + guard.tuning.mover_margin;
         let standing = guard.movers.iter().filter(|mover| mover.velocity.norm() < STANDING_SPEED);
         let in_the_way = standing.filter_map(|mover| {
             let [x, y, _] = situation.to_rollout_frame(Pose::at(mover.position, 0.0));

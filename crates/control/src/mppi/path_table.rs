@@ -2,8 +2,8 @@
 
 use super::costs::PATH_STEPS;
 use super::situation::Situation;
-use clearway_motion::rotation;
 use crate::tracker::MIN_LENGTH;
+use clearway_motion::rotation;
 
 /// The path is tabulated at this many places: a power of two, so that `%` bounds an index cheaply.
 pub(super) const PATH_SAMPLES: usize = 128;

@@ -3,11 +3,11 @@
 use clearway::Pose;
 use clearway_motion::wrap_angle;
 
-use clearway_motion::rotation;
 use crate::feedback::FeedbackLaw;
-use crate::motion::{Velocity};
+use crate::motion::Velocity;
 use crate::safety::Guard;
 use crate::tracker::PathTracker;
+use clearway_motion::rotation;
 
 /// Everything that one command depends on.
 pub(crate) struct Situation<'a> {

@@ -47,7 +47,11 @@ impl Answer {
             Err(error) => return Some(error.to_string()),
         };
         let escape = plan.escape_length().map(|length| {
-            let what = if plan.leaves_keepout { "in or beside a keepout zone" } else { "too close to an obstacle" };
+            let what = if plan.leaves_keepout {
+                "in or beside a keepout zone"
+            } else {
+                "too close to an obstacle"
+            };
             format!("the start is {what}, and the first {length:.3} m lead out")
         });
         let short = plan.goal_offset().zip(plan.path().last()).map(|(offset, end)| {

@@ -111,7 +111,9 @@ pub fn with_headings(path: &[Target]) -> Vec<Pose> {
 pub fn with_headings_to_drive(robot: &Robot, path: &[Target]) -> Vec<Pose> {
     let is_line = robot.outline().is_none() && path.iter().all(|target| target.yaw.is_none());
     let line: Vec<Point> = path.iter().filter(|_| is_line).map(|target| target.position).collect();
-    Some(facing_along(&line)).filter(|poses| !poses.is_empty()).unwrap_or_else(|| with_headings(path))
+    Some(facing_along(&line))
+        .filter(|poses| !poses.is_empty())
+        .unwrap_or_else(|| with_headings(path))
 }
 
 /// A path as CSV, with every digit.

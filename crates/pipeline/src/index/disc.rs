@@ -36,7 +36,8 @@ impl DiscIndex {
             radius: disc.radius(),
             kinematics,
             settings: settings.clone(),
-            tiles: (textbook.is_none() || settings.goal_tolerance > 0.0).then(|| Tiles::new(&metric)),
+            tiles: (textbook.is_none() || settings.goal_tolerance > 0.0)
+                .then(|| Tiles::new(&metric)),
             cells: textbook.map(|planner| (CellSearch::new(&metric), planner)),
         }
     }
@@ -123,13 +124,16 @@ impl Index for DiscIndex {
         budget: &mut Budget<'_>,
     ) -> Result<Path<GridPose>, Failure> {
         let (metric, settings) = (self.metric(validator.world()), &self.settings);
-        let neighbours = if settings.neighbours == 4 { Neighbours::Four } else { Neighbours::Eight };
+        let neighbours =
+            if settings.neighbours == 4 { Neighbours::Four } else { Neighbours::Eight };
         let ([start, goal], record) = (ends.map(|end| end.position), budget.expanded.is_some());
         let weight = settings.relative_heuristic_weight();
         let mut route = budget.search_in_time(weight, |heuristic_weight, stop, scratch| {
             let request = Request { start, goal, heuristic_weight, record, stop };
             match &self.cells {
-                Some((search, planner)) => search.search(&metric, *planner, neighbours, &request, scratch),
+                Some((search, planner)) => {
+                    search.search(&metric, *planner, neighbours, &request, scratch)
+                }
                 None => self.tiles().search(&metric, &request, scratch),
             }
         })?;
@@ -150,8 +154,10 @@ impl Index for DiscIndex {
         budget: &mut Budget<'_>,
     ) -> Result<Path<GridPose>, Failure> {
         let (metric, tiles) = (self.metric(validator.world()), self.tiles());
-        let (components, stop) = (tiles.components_from(&metric, from.position), || budget.deadline.has_passed());
-        let position = reachable_point(metric.disc(), tiles, &components, goal.position, tolerance, &stop)?;
+        let (components, stop) =
+            (tiles.components_from(&metric, from.position), || budget.deadline.has_passed());
+        let position =
+            reachable_point(metric.disc(), tiles, &components, goal.position, tolerance, &stop)?;
         self.search(validator, [from, &Place { position, ..goal.clone() }], budget)
     }
 }

@@ -32,7 +32,11 @@ impl Place {
     pub(super) const FANS: [u32; 2] = [24, 360];
 
     /// Its poses. Where any yaw will do, a polygon has those of `fans`.
-    fn poses<'a>(&'a self, validator: Validator<'_>, fans: &'a [u32]) -> impl Iterator<Item = GridPose> + use<'a> {
+    fn poses<'a>(
+        &'a self,
+        validator: Validator<'_>,
+        fans: &'a [u32],
+    ) -> impl Iterator<Item = GridPose> + use<'a> {
         let fans = if validator.footprint().is_disc() { &[1] } else { fans };
         let any = fans.iter().copied().filter(|_| self.yaws.is_empty()).flat_map(fan);
         self.yaws.iter().copied().chain(any).map(|yaw| GridPose { position: self.position, yaw })
@@ -45,7 +49,9 @@ impl Place {
 
     /// The pose there at which the robot comes nearest to being clear.
     pub(crate) fn least_blocked(&self, validator: Validator<'_>) -> GridPose {
-        let depths = self.poses(validator, &Self::FANS[..1]).map(|pose| (validator.penetration(pose).0, pose));
+        let depths = self
+            .poses(validator, &Self::FANS[..1])
+            .map(|pose| (validator.penetration(pose).0, pose));
         depths.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there is a yaw").1
     }
 }
@@ -58,7 +64,12 @@ pub(super) fn fan(count: u32) -> impl Iterator<Item = f64> {
 /// The moves and costs that the robot of `scene` is planned with.
 pub(crate) fn steering(scene: &Scene) -> Steering {
     let size = Validator::from(scene).footprint().bounding_radius().0.max(LEAST_SIZE);
-    Steering { kinematics: scene.planned_kinematics(), size, reverse_cost: REVERSE_COST, from_goal: false }
+    Steering {
+        kinematics: scene.planned_kinematics(),
+        size,
+        reverse_cost: REVERSE_COST,
+        from_goal: false,
+    }
 }
 
 /// The search for one robot, prepared for one world. Each call gets the validator of that robot in

@@ -1,8 +1,8 @@
 //! The reachable point nearest to a goal that is not.
 
 use clearway_collision::Disc;
-use clearway_motion::geometry::directions;
 use clearway_map::{Cells, GridPoint, Window};
+use clearway_motion::geometry::directions;
 use clearway_search::{Failure, Tiles};
 
 /// A lattice point may be this many cells further from the goal than the nearest point is.

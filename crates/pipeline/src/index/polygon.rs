@@ -6,7 +6,9 @@ use clearway_collision::Validator;
 use clearway_esdf::World;
 use clearway_map::{Cells, GridPoint, GridPose, Window};
 use clearway_motion::{Gear, Path, PlanarPose, Steering, wrap_angle};
-use clearway_search::{Failure, GoalRegion, PoseRequest, PoseRoute, PoseSearch, Scratch, Weights, link};
+use clearway_search::{
+    Failure, GoalRegion, PoseRequest, PoseRoute, PoseSearch, Scratch, Weights, link,
+};
 
 use super::interface::{Index, Place, fan};
 use crate::Settings;
@@ -27,7 +29,12 @@ impl PolygonIndex {
     pub(super) fn new(validator: Validator<'_>, steering: Steering, settings: &Settings) -> Self {
         let weights = settings.search_weights(validator.world().frame());
         let heuristic_weight = settings.relative_heuristic_weight();
-        Self { search: PoseSearch::new(validator, steering, weights), steering, weights, heuristic_weight }
+        Self {
+            search: PoseSearch::new(validator, steering, weights),
+            steering,
+            weights,
+            heuristic_weight,
+        }
     }
 
     /// The yaw that suits an end of the way between `ends` if nothing is in between.
@@ -66,7 +73,9 @@ fn poses_at(validator: Validator<'_>, place: &Place, natural: f64) -> Vec<GridPo
         return clear(&mut place.yaws.iter().copied());
     }
     // Walls mostly follow the map's axes, and the body may fit between two only when it does too.
-    let mut fans = Place::FANS.into_iter().map(|count| clear(&mut fan(count).map(|yaw| yaw + natural).chain(fan(4))));
+    let mut fans = Place::FANS
+        .into_iter()
+        .map(|count| clear(&mut fan(count).map(|yaw| yaw + natural).chain(fan(4))));
     // What fits must not depend on the other end.
     fans.find(|poses| !poses.is_empty()).unwrap_or_else(|| clear(&mut fan(Place::FANS[1])))
 }
@@ -120,12 +129,14 @@ impl Index for PolygonIndex {
     fn direct(&self, validator: Validator<'_>, ends: [&Place; 2]) -> Option<Path<GridPose>> {
         let natural = self.natural_yaw(ends);
         let [starts, goals] = ends.map(|end| {
-            let yaws = if end.yaws.is_empty() { vec![natural, natural + PI] } else { end.yaws.clone() };
+            let yaws =
+                if end.yaws.is_empty() { vec![natural, natural + PI] } else { end.yaws.clone() };
             let poses = yaws.into_iter().take(2).map(|yaw| GridPose::at(end.position, yaw));
             poses.filter(|&pose| validator.pose_is_clear(pose))
         });
         let mut pairs = starts.flat_map(|a| goals.clone().map(move |b| [a, b]));
-        let path = pairs.find_map(|pair| link(validator, self.steering, self.weights, pair, [Gear::Spin; 2]))?;
+        let path = pairs
+            .find_map(|pair| link(validator, self.steering, self.weights, pair, [Gear::Spin; 2]))?;
         Some(path.without_end_spins(ends.map(|end| end.yaws.is_empty())))
     }
 

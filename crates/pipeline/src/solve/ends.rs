@@ -23,7 +23,11 @@ impl Solver<'_> {
     }
 
     /// `target` on the grid, wherever it is. `name` is for the message.
-    pub(super) fn to_grid(&self, target: Target, name: impl std::fmt::Display) -> Result<Place, PlanError> {
+    pub(super) fn to_grid(
+        &self,
+        target: Target,
+        name: impl std::fmt::Display,
+    ) -> Result<Place, PlanError> {
         let Target { position, yaw } = target;
         if !position.iter().chain(&yaw).all(|value| value.is_finite()) {
             return Err(PlanError::Invalid(format!(
@@ -40,7 +44,9 @@ impl Solver<'_> {
         match self.settings.goal_heading {
             _ if end != End::Goal => {}
             GoalHeading::Exact => {}
-            GoalHeading::Either => place.yaws.extend(place.yaws.first().map(|yaw| wrap_angle(yaw + PI))),
+            GoalHeading::Either => {
+                place.yaws.extend(place.yaws.first().map(|yaw| wrap_angle(yaw + PI)))
+            }
             GoalHeading::Free => place.yaws.clear(),
         }
         Ok(place)
@@ -49,14 +55,19 @@ impl Solver<'_> {
     /// A place of the query that is on the map.
     pub(super) fn on_map(&self, end: End) -> Result<Place, PlanError> {
         let (place, frame) = (self.located(end)?, self.frame());
-        let outside = || PlanError::OutsideMap { end, at: self.target(end).position, bounds: frame.bounds() };
+        let outside =
+            || PlanError::OutsideMap { end, at: self.target(end).position, bounds: frame.bounds() };
         if frame.covers(place.position) { Ok(place) } else { Err(outside()) }
     }
 
     /// A place of the query at which the robot can stand.
     pub(super) fn standable(&self, end: End) -> Result<Place, PlanError> {
         let place = self.on_map(end)?;
-        if place.is_clear(self.validator) { Ok(place) } else { Err(self.blocked(end, place.least_blocked(self.validator))) }
+        if place.is_clear(self.validator) {
+            Ok(place)
+        } else {
+            Err(self.blocked(end, place.least_blocked(self.validator)))
+        }
     }
 
     /// The error for a place at which the robot cannot stand, not even as `pose`.
@@ -67,7 +78,10 @@ impl Solver<'_> {
             Some(cost::UNKNOWN) if !world.allows_unknown() => Obstruction::Unknown,
             Some(cost::LETHAL) if !cell.is_some_and(|cell| world.map().is_keepout(cell)) => {
                 let depth = world.field().obstacles().depth(pose.position, DEEPEST);
-                Obstruction::Inside { depth: frame.to_metres(Cells(depth.unwrap_or(DEEPEST))), at_least: depth.is_none() }
+                Obstruction::Inside {
+                    depth: frame.to_metres(Cells(depth.unwrap_or(DEEPEST))),
+                    at_least: depth.is_none(),
+                }
             }
             _ if self.validator.is_near_keepout(pose) => Obstruction::Keepout,
             Some(cost::INSCRIBED) if depth == Cells(0.0) => Obstruction::Inscribed,
@@ -83,11 +97,15 @@ impl Solver<'_> {
     /// The error for a search from `from` that did not reach `end`.
     pub(super) fn failure(&self, failure: Failure, from: GridPoint, end: End) -> PlanError {
         match (failure, self.settings.time_limit) {
-            (Failure::NoPath, _) => {
-                PlanError::NoPath { from: self.frame().to_world(from), end, at: self.target(end).position }
-            }
+            (Failure::NoPath, _) => PlanError::NoPath {
+                from: self.frame().to_world(from),
+                end,
+                at: self.target(end).position,
+            },
             (Failure::NotFound, _) => self.not_found(end, Cause::GaveUp),
-            (Failure::Stopped, Some(seconds)) if !self.budget.deadline.is_cancelled() => PlanError::Timeout { seconds },
+            (Failure::Stopped, Some(seconds)) if !self.budget.deadline.is_cancelled() => {
+                PlanError::Timeout { seconds }
+            }
             (Failure::Stopped, _) => PlanError::Cancelled,
         }
     }

@@ -31,10 +31,10 @@ impl<'a> Solver<'a> {
         self.located(End::Goal)?;
         let start = self.on_map(End::Start)?;
         if start.is_clear(self.validator) {
- return Ok((start, None));
- }
- let pose = start.least_blocked(self.validator);
- self.has_escaped = true;
+            return Ok((start, None));
+        }
+        let pose = start.least_blocked(self.validator);
+        self.has_escaped = true;
         match self.way_out(&start, pose) {
             Ok(way_out) => Ok((way_out.path.last().into(), Some(way_out))),
             Err(Failure::Stopped) => Err(self.failure(Failure::Stopped, start.position, End::Goal)),
@@ -49,7 +49,10 @@ impl<'a> Solver<'a> {
         let rule = Escape::new(validator, pose, deepest).ok_or(Failure::NoPath)?;
         // A disc can turn to go any way, so it is led out as a point, and its drive follows that.
         let (is_disc, kinematics) = (validator.footprint().is_disc(), self.steering.kinematics);
-        let steering = Steering { kinematics: if is_disc { Kinematics::HOLONOMIC } else { kinematics }, ..self.steering };
+        let steering = Steering {
+            kinematics: if is_disc { Kinematics::HOLONOMIC } else { kinematics },
+            ..self.steering
+        };
         let (is_exit, stop) = (|pose| index.can_leave(validator, pose), || deadline.has_passed());
         let mut path = escape(&rule, steering, pose, &is_exit, &stop, self.budget.scratch)?;
         if is_disc {

@@ -80,33 +80,51 @@ impl Solver<'_> {
             return Ok(route);
         }
         let count = self.query.via.len();
-        let via: Vec<Place> = (0..count).map(|index| self.standable(End::Via(index))).collect::<Result<_, _>>()?;
+        let via: Vec<Place> =
+            (0..count).map(|index| self.standable(End::Via(index))).collect::<Result<_, _>>()?;
         let mut legs = Legs::new(start);
         for (index, to) in via.iter().enumerate() {
             self.budget.legs_left = count - index;
-            let (from, arrivals) = (legs.latest()[0].place.position, self.arrivals(legs.latest(), to, Means::Search));
+            let (from, arrivals) =
+                (legs.latest()[0].place.position, self.arrivals(legs.latest(), to, Means::Search));
             legs.0.push(arrivals.map_err(|failure| self.failure(failure, from, End::Via(index)))?);
         }
         self.budget.legs_left = 0;
         let (goal, ends_short) = self.reach_goal(legs.latest(), Means::Search)?;
-        Ok(Route { path: legs.path_to(goal, true), source: Source::Searched, ends_short, smoothed: None })
+        Ok(Route {
+            path: legs.path_to(goal, true),
+            source: Source::Searched,
+            ends_short,
+            smoothed: None,
+        })
     }
 
     /// A turn to the goal's yaw, for a robot that is within a cell of its goal and within tolerance,
     /// and would have to manoeuvre to get there exactly.
     pub(super) fn turn_only(&self, start: &Place) -> Option<Route> {
         let near = self.frame().to_cells(self.settings.goal_tolerance).0.min(1.0);
-        let goal = (near > 0.0 && self.query.via.is_empty()).then(|| self.located(End::Goal).ok())??;
+        let goal =
+            (near > 0.0 && self.query.via.is_empty()).then(|| self.located(End::Goal).ok())??;
         (STILL..=near).contains(&(goal.position - start.position).norm()).then_some(())?;
         let here = Place { position: start.position, ..goal.clone() };
         let path = self.index.direct(self.validator, [start, &here])?;
-        let turning = |path: &Path<GridPose>| -> f64 { path.moves().map(|(from, next)| (next.to.yaw - from.yaw).abs()).sum() };
-        let exact = self.standable(End::Goal).ok().and_then(|goal| self.index.direct(self.validator, [start, &goal]));
+        let turning = |path: &Path<GridPose>| -> f64 {
+            path.moves().map(|(from, next)| (next.to.yaw - from.yaw).abs()).sum()
+        };
+        let exact = self
+            .standable(End::Goal)
+            .ok()
+            .and_then(|goal| self.index.direct(self.validator, [start, &goal]));
         let is_plain = exact.is_some_and(|exact| {
             turning(&exact) <= turning(&path) + NEEDLESS_TURN
                 && exact.runs().filter(|run| run.gear != Gear::Spin).count() <= 1
         });
-        (!is_plain).then_some(Route { path, source: Source::Searched, ends_short: true, smoothed: None })
+        (!is_plain).then_some(Route {
+            path,
+            source: Source::Searched,
+            ends_short: true,
+            smoothed: None,
+        })
     }
 
     /// A clear route from `start` along the given `path`: poses at which the robot cannot stand or
@@ -125,7 +143,10 @@ impl Solver<'_> {
                 continue;
             }
             // What adjoins a pose that could not be reached cannot be either, and needs no search.
-            if stranded.take().is_some_and(|last| self.index.direct(self.validator, [&last, &to]).is_some()) {
+            if stranded
+                .take()
+                .is_some_and(|last| self.index.direct(self.validator, [&last, &to]).is_some())
+            {
                 stranded = Some(to);
                 continue;
             }
@@ -137,7 +158,9 @@ impl Solver<'_> {
         }
         let mut reached = self.reach_goal(legs.latest(), Means::Plainest);
         // The path may have led the robot where it cannot go on from. Then its last poses go too.
-        let is_cut_off = |reached: &Result<_, _>| matches!(reached, Err(PlanError::NoPath { .. } | PlanError::NotFound { .. }));
+        let is_cut_off = |reached: &Result<_, _>| {
+            matches!(reached, Err(PlanError::NoPath { .. } | PlanError::NotFound { .. }))
+        };
         if is_cut_off(&reached) && legs.0.len() > 1 {
             self.reach_goal(&legs.0[0], Means::Plainest)?;
             let mut dropped = 1;
@@ -147,15 +170,30 @@ impl Solver<'_> {
             }
         }
         let (goal, ends_short) = reached?;
-        Ok(Route { path: legs.path_to(goal, false), source: Source::Given, ends_short, smoothed: None })
+        Ok(Route {
+            path: legs.path_to(goal, false),
+            source: Source::Given,
+            ends_short,
+            smoothed: None,
+        })
     }
 
     /// The cheapest arrival at each part of `to`. There is at least one.
-    fn arrivals(&mut self, from: &[Arrival], to: &Place, means: Means) -> Result<Vec<Arrival>, Failure> {
+    fn arrivals(
+        &mut self,
+        from: &[Arrival],
+        to: &Place,
+        means: Means,
+    ) -> Result<Vec<Arrival>, Failure> {
         let (origin, mut arrivals) = (from[0].place.position, Vec::new());
         let length = (to.position - origin).norm();
         if length <= STILL && to.yaws.is_empty() {
-            let stay = |(before, at): (usize, &Arrival)| Arrival { place: at.place.clone(), cost: at.cost, before, leg: None };
+            let stay = |(before, at): (usize, &Arrival)| Arrival {
+                place: at.place.clone(),
+                cost: at.cost,
+                before,
+                leg: None,
+            };
             return Ok(from.iter().enumerate().map(stay).collect());
         }
         if means == Means::Plainest && length < DENSE * self.steering.size {
@@ -178,19 +216,29 @@ impl Solver<'_> {
             }
         }
         arrivals.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        arrivals.dedup_by(|next, kept| wrap_angle(next.place.yaws[0] - kept.place.yaws[0]).abs() <= STILL);
+        arrivals.dedup_by(|next, kept| {
+            wrap_angle(next.place.yaws[0] - kept.place.yaws[0]).abs() <= STILL
+        });
         if arrivals.is_empty() { Err(failure) } else { Ok(arrivals) }
     }
 
     /// The cheapest way to `to` from any of `from`. Its cost is needed if it `has_rivals`.
-    fn cheapest_arrival(&mut self, from: &[Arrival], to: &Place, means: Means, has_rivals: bool) -> Result<Arrival, Failure> {
+    fn cheapest_arrival(
+        &mut self,
+        from: &[Arrival],
+        to: &Place,
+        means: Means,
+        has_rivals: bool,
+    ) -> Result<Arrival, Failure> {
         let (validator, mut best) = (self.validator, Err::<Arrival, _>(Failure::NoPath));
         for (before, at) in from.iter().enumerate() {
-            let (ends, least) = ([&at.place, to], at.cost + (to.position - at.place.position).norm());
+            let (ends, least) =
+                ([&at.place, to], at.cost + (to.position - at.place.position).norm());
             if best.as_ref().is_ok_and(|best| best.cost <= least) {
                 break;
             }
-            let direct = (means == Means::Plainest).then(|| self.index.direct(validator, ends)).flatten();
+            let direct =
+                (means == Means::Plainest).then(|| self.index.direct(validator, ends)).flatten();
             let leg = match direct {
                 Some(leg) => Ok(leg),
                 None if self.budget.deadline.has_passed() => Err(Failure::Stopped),
@@ -200,7 +248,10 @@ impl Solver<'_> {
                 }
                 None => self.index.search(validator, ends, &mut self.budget),
             };
-            best = match (leg.map(|leg| self.arrival(from, before, leg, has_rivals || from.len() > 1)), best) {
+            best = match (
+                leg.map(|leg| self.arrival(from, before, leg, has_rivals || from.len() > 1)),
+                best,
+            ) {
                 (Ok(new), Ok(known)) => Ok(if new.cost < known.cost { new } else { known }),
                 (Err(Failure::NoPath), known) | (Err(_), known @ Ok(_)) => known,
                 (new, _) => new,
@@ -211,8 +262,15 @@ impl Solver<'_> {
 
     /// The arrival along `leg` from one of `from`. Reckoning its cost takes time, and is left out
     /// unless that `matters`.
-    fn arrival(&self, from: &[Arrival], before: usize, leg: Path<GridPose>, matters: bool) -> Arrival {
-        let cost = if matters { from[before].cost + self.index.cost(self.validator, &leg).0 } else { 0.0 };
+    fn arrival(
+        &self,
+        from: &[Arrival],
+        before: usize,
+        leg: Path<GridPose>,
+        matters: bool,
+    ) -> Arrival {
+        let cost =
+            if matters { from[before].cost + self.index.cost(self.validator, &leg).0 } else { 0.0 };
         Arrival { place: leg.last().into(), cost, before, leg: Some(leg) }
     }
 
@@ -225,7 +283,9 @@ impl Solver<'_> {
         });
         let error = match exact {
             Ok(arrival) => return Ok((arrival, false)),
-            Err(error @ (PlanError::Invalid(_) | PlanError::Timeout { .. } | PlanError::Cancelled)) => return Err(error),
+            Err(
+                error @ (PlanError::Invalid(_) | PlanError::Timeout { .. } | PlanError::Cancelled),
+            ) => return Err(error),
             Err(error) if self.settings.goal_tolerance == 0.0 => return Err(error),
             Err(out_of_reach) => out_of_reach,
         };

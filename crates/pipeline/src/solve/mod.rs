@@ -88,7 +88,18 @@ impl<'a> Solver<'a> {
             cut_short: false,
         };
         let (validator, steering) = (scene.into(), index::steering(scene));
-        Self { scene, validator, steering, index, settings, query, budget, has_escaped: false, began, stages: Stages::default() }
+        Self {
+            scene,
+            validator,
+            steering,
+            index,
+            settings,
+            query,
+            budget,
+            has_escaped: false,
+            began,
+            stages: Stages::default(),
+        }
     }
 
     /// The whole flow, for `plan`, `smooth` and `replan` alike.
@@ -96,7 +107,8 @@ impl<'a> Solver<'a> {
         let (start, way_out) = self.leave_start()?;
         let mut route = self.search(task, &start)?;
         let smoothed = route.smoothed.take().or_else(|| self.smooth(&route));
-        let validated = smoothed.and_then(|path| self.validate(way_out.as_ref(), path, &route).ok());
+        let validated =
+            smoothed.and_then(|path| self.validate(way_out.as_ref(), path, &route).ok());
         let fallback = || self.validate(way_out.as_ref(), self.unsmoothed(&route), &route);
         match validated.map_or_else(fallback, Ok) {
             _ if self.budget.deadline.is_cancelled() => Err(PlanError::Cancelled),
@@ -161,14 +173,23 @@ impl<'a> Solver<'a> {
         route.path.subdivided(self.steering.kinematics.interpolation(), spacing.0)
     }
 
-    fn report(&mut self, validated: Validated, way_out: Option<&WayOut<'_>>, route: &Route) -> Plan {
+    fn report(
+        &mut self,
+        validated: Validated,
+        way_out: Option<&WayOut<'_>>,
+        route: &Route,
+    ) -> Plan {
         let (Validated { path, verdict }, frame) = (validated, self.frame());
-        let (work, expanded) = (self.budget.scratch.take_work(), self.budget.expanded.iter().flatten());
+        let (work, expanded) =
+            (self.budget.scratch.take_work(), self.budget.expanded.iter().flatten());
         let mut plan = Plan {
             verdict,
-            goal_offset: route.ends_short.then(|| (path.last().position() - self.query.goal.position).norm()),
+            goal_offset: route
+                .ends_short
+                .then(|| (path.last().position() - self.query.goal.position).norm()),
             escape_length: way_out.map(|way_out| frame.to_metres(way_out.length())),
-            leaves_keepout: way_out.is_some_and(|way_out| self.validator.is_near_keepout(way_out.path.first())),
+            leaves_keepout: way_out
+                .is_some_and(|way_out| self.validator.is_near_keepout(way_out.path.first())),
             cut_short: self.budget.cut_short,
             stops: path.stops(),
             kept: route.source == Source::Kept,

@@ -24,18 +24,26 @@ const SAME: f64 = 1e-6;
 
 fn meets(pose: GridPose, place: &Place) -> bool {
     (pose.position - place.position).norm() < SAME
-        && (place.yaws.is_empty() || place.yaws.iter().any(|yaw| wrap_angle(yaw - pose.yaw).abs() < SAME))
+        && (place.yaws.is_empty()
+            || place.yaws.iter().any(|yaw| wrap_angle(yaw - pose.yaw).abs() < SAME))
 }
 
 impl Solver<'_> {
     /// What is left of `current`, unless a new route is clearly better.
-    pub(super) fn keep_or_search(&mut self, start: &Place, current: &[Pose]) -> Result<Route, PlanError> {
-        let held = self.turn_only(start).is_none().then(|| self.hold_course(start, current)).flatten();
+    pub(super) fn keep_or_search(
+        &mut self,
+        start: &Place,
+        current: &[Pose],
+    ) -> Result<Route, PlanError> {
+        let held =
+            self.turn_only(start).is_none().then(|| self.hold_course(start, current)).flatten();
         let Some(mut held) = held else { return self.search_legs(start) };
         let saving = self.frame().to_cells(self.settings.replan_saving).0;
         let to_beat = self.final_cost(&mut held) * (1.0 - SAVING_SHARE) - saving;
         // No route costs less than its length, nor is shorter than the straight line.
-        if !held.ends_short && (self.located(End::Goal)?.position - start.position).norm() >= to_beat {
+        if !held.ends_short
+            && (self.located(End::Goal)?.position - start.position).norm() >= to_beat
+        {
             return Ok(held);
         }
         let Ok(mut fresh) = self.search_legs(start) else { return Ok(held) };
@@ -55,7 +63,8 @@ impl Solver<'_> {
     /// answers the query.
     fn hold_course(&mut self, start: &Place, current: &[Pose]) -> Option<Route> {
         let (frame, kinematics) = (self.frame(), self.steering.kinematics);
-        let (goal, last) = (self.located(End::Goal).ok()?, frame.pose_to_grid(current[current.len() - 1]));
+        let (goal, last) =
+            (self.located(End::Goal).ok()?, frame.pose_to_grid(current[current.len() - 1]));
         let tolerance = frame.to_cells(self.settings.goal_tolerance).0;
         ((last.position - goal.position).norm() <= tolerance.max(SAME)).then_some(())?;
         let on_grid: Vec<GridPose> = current.iter().map(|&pose| frame.pose_to_grid(pose)).collect();
@@ -82,9 +91,13 @@ impl Solver<'_> {
             return Some(Route { path, source: Source::Kept, ends_short: false, smoothed: None });
         }
         // A path that was made for another drive is no guide to what this one should do.
-        (via.is_empty() && (violation.is_none() || self.validator.footprint().is_disc())).then_some(())?;
+        (via.is_empty() && (violation.is_none() || self.validator.footprint().is_disc()))
+            .then_some(())?;
         let route = self.mend(start, &self.clear_stretches(rest.poses())).ok()?;
-        Some(Route { source: if self.settings.smooth { Source::Given } else { Source::Searched }, ..route })
+        Some(Route {
+            source: if self.settings.smooth { Source::Given } else { Source::Searched },
+            ..route
+        })
     }
 
     /// The pose of `path` to head for from `start`: the first that is a little beyond the nearest
@@ -95,7 +108,8 @@ impl Solver<'_> {
         let moves = path.windows(2).map(|pair| [pair[0], pair[1]]);
         let Some(nearest) = nearest_on_path(moves, pose, lever, SAME) else { return 0 };
         let length = |index: usize| path[index].chord_to(path[index + 1]).norm();
-        let (mut index, mut ahead) = (nearest.index + 1, (1.0 - nearest.fraction) * length(nearest.index));
+        let (mut index, mut ahead) =
+            (nearest.index + 1, (1.0 - nearest.fraction) * length(nearest.index));
         while ahead < JOIN_RATIO * nearest.distance && index + 1 < path.len() {
             (index, ahead) = (index + 1, ahead + length(index));
         }
@@ -105,7 +119,8 @@ impl Solver<'_> {
     /// A way from `start` onto `rest`, with no stop if that can be had. There is none for a robot
     /// that is far from the path, or cut off from it: that is not following it any more.
     fn join(&mut self, start: &Place, rest: &Path<GridPose>) -> Option<Path<GridPose>> {
-        let (validator, onto, way) = (self.validator, rest.first(), rest.first().position - start.position);
+        let (validator, onto, way) =
+            (self.validator, rest.first(), rest.first().position - start.position);
         let gear = rest.gears().first().copied().unwrap_or(Gear::Spin);
         // The yaw at one end of an arc mirrors that at the other about the chord.
         let is_arc = self.steering.minds_heading() && way.norm() > SAME && gear != Gear::Spin;
@@ -135,7 +150,8 @@ impl Solver<'_> {
             let next = blocked.partition_point(|&at| at < along - lead);
             blocked.get(next).is_none_or(|&at| at > along + lead)
         };
-        let between = steps.iter().take(steps.len().saturating_sub(1)).filter(|step| is_far(step.1));
+        let between =
+            steps.iter().take(steps.len().saturating_sub(1)).filter(|step| is_far(step.1));
         let between = between.map(|step| frame.pose_to_world(step.0).into());
         [self.query.start].into_iter().chain(between).chain([self.query.goal]).collect()
     }

@@ -30,7 +30,12 @@ impl Solver<'_> {
         validated
     }
 
-    fn prove(&self, way_out: Option<&WayOut<'_>>, mut path: Path<GridPose>, ends_short: bool) -> Result<Validated, Cause> {
+    fn prove(
+        &self,
+        way_out: Option<&WayOut<'_>>,
+        mut path: Path<GridPose>,
+        ends_short: bool,
+    ) -> Result<Validated, Cause> {
         let (scene, frame) = (self.scene, self.frame());
         if let Some(way_out) = way_out {
             let rest = std::mem::replace(&mut path, way_out.path.clone());
@@ -47,7 +52,8 @@ impl Solver<'_> {
         }
         if let Some(WayOut { rule, .. }) = way_out {
             let escape = &path.poses()[..=exit];
-            let on_grid: Vec<GridPose> = escape.iter().map(|&pose| frame.pose_to_grid(pose)).collect();
+            let on_grid: Vec<GridPose> =
+                escape.iter().map(|&pose| frame.pose_to_grid(pose)).collect();
             if !rule.is_kept_by(&on_grid, &|| self.budget.deadline.is_cancelled()) {
                 return Err(Cause::NotClear(escape[0].position()));
             }
@@ -78,7 +84,9 @@ impl Solver<'_> {
     fn goal_for(&self, arrival: Pose, ends_short: bool) -> Target {
         let Target { position, yaw } = self.query.goal;
         let yaw = yaw.and_then(|yaw| match self.settings.goal_heading {
-            GoalHeading::Either if wrap_angle(yaw - arrival.yaw).abs() > FRAC_PI_2 => Some(wrap_angle(yaw + PI)),
+            GoalHeading::Either if wrap_angle(yaw - arrival.yaw).abs() > FRAC_PI_2 => {
+                Some(wrap_angle(yaw + PI))
+            }
             GoalHeading::Exact | GoalHeading::Either => Some(yaw),
             GoalHeading::Free => None,
         });

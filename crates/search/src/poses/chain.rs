@@ -89,7 +89,9 @@ impl Chain {
     /// Goes on with `rest`, which begins where this ends but for whole turns.
     pub(super) fn append(&mut self, rest: &Self) {
         let turns = ((self.last().to.yaw - rest.pose(0).yaw) / TAU).round() * TAU;
-        self.extend(rest.0.iter().map(|&Move { gear, to }| Move { gear, to: to.facing(to.yaw + turns) }));
+        self.extend(
+            rest.0.iter().map(|&Move { gear, to }| Move { gear, to: to.facing(to.yaw + turns) }),
+        );
     }
 
     /// Puts `link` in place of the moves from the pose `first` to the pose `last`.

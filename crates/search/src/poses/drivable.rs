@@ -57,15 +57,18 @@ fn leap_along(
             job.go_on()?;
             let slide = &poses[..=leap];
             let length: f64 = slide.windows(2).map(|pair| pair[0].chord_to(pair[1]).norm()).sum();
-            let penalty = |pose: &GridPose| metric.penalty(pose.position, metric.clearance(&pose.isometry()));
+            let penalty =
+                |pose: &GridPose| metric.penalty(pose.position, metric.clearance(&pose.isometry()));
             let rate = 1.0 + slide.iter().map(penalty).sum::<f64>() / slide.len() as f64;
             let limit = length * (rate + DETOUR_ALLOWANCE) + allowance * metric.steering.size;
-            if let Some(link) = metric.connect([last.gear, Gear::Spin], last.to, poses[leap], limit) {
+            if let Some(link) = metric.connect([last.gear, Gear::Spin], last.to, poses[leap], limit)
+            {
                 return Ok(Some((leap, link.to_vec())));
             }
         }
     }
-    let may_shuffle = metric.steering.kinematics.gears().contains(&Gear::Reverse) && !crate::off("shuffle");
+    let may_shuffle =
+        metric.steering.kinematics.gears().contains(&Gear::Reverse) && !crate::off("shuffle");
     for leap in leaps.into_iter().filter(|&leap| may_shuffle && leap <= LONGEST_SHUFFLE) {
         if let Some(strokes) = shuffle(job, last.to, poses[leap].unwrapped_near(last.to))? {
             return Ok(Some((leap, strokes)));
@@ -75,7 +78,11 @@ fn leap_along(
 }
 
 /// Strokes to and fro that take the body sideways from `a` to `b`.
-fn shuffle(job: &Job<'_>, a: GridPose, b: GridPose) -> Result<Option<Vec<Move<GridPose>>>, Failure> {
+fn shuffle(
+    job: &Job<'_>,
+    a: GridPose,
+    b: GridPose,
+) -> Result<Option<Vec<Move<GridPose>>>, Failure> {
     if !job.metric.validator.sweep(Interpolation::Linear, a, b) {
         return Ok(None);
     }
@@ -125,7 +132,8 @@ pub(super) fn drop_stops(metric: &PoseMetric<'_>, chain: &mut Chain, stop: &dyn 
     let saving = LEAST_SAVING * metric.steering.stop_cost();
     // Costs are sampled, so two stretches can each seem cheaper than the other.
     let (mut at, mut changes_left) = (1, chain.len());
-    while at + 1 < chain.len() && changes_left > 0 && saving > 0.0 && !stop() && !crate::off("drop") {
+    while at + 1 < chain.len() && changes_left > 0 && saving > 0.0 && !stop() && !crate::off("drop")
+    {
         let stops = chain.gear_into(at) != chain.gear_into(at + 1);
         let better = BYPASSES.iter().filter(|_| stops).find_map(|&[before, after]| {
             let (from, to) = (at.saturating_sub(before), (at + after).min(chain.len() - 1));

@@ -5,8 +5,8 @@ use std::collections::{BinaryHeap, HashMap};
 
 use clearway_map::Cell;
 
-use super::space::{Grade, Place, SIDE, Sheet, Space, moved, runs_holding, steps};
 use super::job::Job;
+use super::space::{Grade, Place, SIDE, Sheet, Space, moved, runs_holding, steps};
 use crate::Failure;
 
 /// The poses reached so far from some seeds. Blocks nearer to a target are filled first.

@@ -47,7 +47,8 @@ impl GoalRegion<'_> {
     ) -> Result<GridPose, Failure> {
         let seeds: Vec<Place> =
             entries(job, space, tree, Grade::WIDE)?.iter().map(|entry| entry.place).collect();
-        let mut flood = Flood::new(job, space, Grade::WIDE, &seeds, space.nearest(self.point), false);
+        let mut flood =
+            Flood::new(job, space, Grade::WIDE, &seeds, space.nearest(self.point), false);
         while flood.spread(space) {
             job.go_on()?;
         }
@@ -80,7 +81,8 @@ impl GoalRegion<'_> {
                 if distance > least {
                     continue;
                 }
-                let sectors = space.sectors(at, if flood.is_some() { Grade::WIDE } else { Grade::TIGHT });
+                let sectors =
+                    space.sectors(at, if flood.is_some() { Grade::WIDE } else { Grade::TIGHT });
                 let any = (self.yaws.is_empty() && sectors != 0).then_some(0..u128::BITS);
                 let any = any.into_iter().flatten().map(|sector| space.pose(at, sector as i32).yaw);
                 let fits = self.yaws.iter().copied().chain(any).filter(|&yaw| {
@@ -88,7 +90,8 @@ impl GoalRegion<'_> {
                     sectors >> sector_of(yaw) & 1 != 0
                         && flood.is_none_or(|flood| flood.has_reached(place()))
                 });
-                let mut poses = fits.take(YAWS_CHECKED).map(|yaw| GridPose::at(space.headings.point(at), yaw));
+                let mut poses =
+                    fits.take(YAWS_CHECKED).map(|yaw| GridPose::at(space.headings.point(at), yaw));
                 if let Some(pose) = poses.find(|&pose| space.validator.pose_is_clear(pose)) {
                     (best, least) = (Some(pose), distance);
                 }

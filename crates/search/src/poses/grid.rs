@@ -71,7 +71,10 @@ pub(super) fn search(
         are_joined(job, space, grade, [&from, &to])
     };
     for grade in [Grade::COARSE, Grade::WIDE, Grade::TIGHT] {
-        if crate::off(["", "wide", "coarse", "tight"][if grade.is_wide { grade.stride } else { 3 }]) { continue; }
+        if crate::off(["", "wide", "coarse", "tight"][if grade.is_wide { grade.stride } else { 3 }])
+        {
+            continue;
+        }
         let ends = ends_at(&mut space, grade)?;
         if join(&mut space, grade, &ends)? {
             if let Some(path) = search_between(job, &mut space, grade, trees, &ends, scratch)? {
@@ -95,7 +98,7 @@ fn search_between(
     space: &mut Space<'_>,
     grade: Grade,
     trees: &[Tree; 2],
- ends: &[Vec<Entry>; 2],
+    ends: &[Vec<Entry>; 2],
     scratch: &mut Scratch,
 ) -> Result<Option<Chain>, Failure> {
     let mut graph = Places::new(job, space, grade, ends, trees[1].branches[0].pose.position);

@@ -86,7 +86,13 @@ impl LeadingDisc {
         scratch: &mut Scratch,
     ) -> Result<Option<Chain>, Failure> {
         match self.route(job, heuristic_weight, trees, scratch)? {
-            Some(route) => self.follow(job, &route, &EFFORTS[usize::from(crate::off("wary"))..if crate::off("fine") { 1 } else { 2 }], trees, scratch),
+            Some(route) => self.follow(
+                job,
+                &route,
+                &EFFORTS[usize::from(crate::off("wary"))..if crate::off("fine") { 1 } else { 2 }],
+                trees,
+                scratch,
+            ),
             None if crate::off("straight") => Ok(None),
             None => self.search_straight(job, trees, scratch),
         }
@@ -111,7 +117,9 @@ impl LeadingDisc {
         trees: &mut [Tree; 2],
         scratch: &mut Scratch,
     ) -> Chain {
-        if crate::off("retrace") { return chain; }
+        if crate::off("retrace") {
+            return chain;
+        }
         let path = job.metric.path_of(&chain);
         let mut line: Vec<GridPoint> =
             path.poses().iter().map(|pose| pose.isometry().to_grid(self.anchor)).collect();
@@ -143,7 +151,11 @@ impl LeadingDisc {
         let [start, goal] = trees.each_ref().map(|tree| job.metric.clearance(&tree.branches[0].at));
         *trees = trees.each_ref().map(Tree::pruned);
         for &effort in efforts {
-            for from_goal in [goal < start, goal >= start].into_iter().take(if crate::off("both") { 1 } else { 2 }) {
+            for from_goal in [goal < start, goal >= start].into_iter().take(if crate::off("both") {
+                1
+            } else {
+                2
+            }) {
                 let mut metric = if effort.is_wary { job.wary } else { job.metric };
                 metric.steering.from_goal = from_goal;
                 let reference = if from_goal { &backwards } else { &forwards };
@@ -194,12 +206,16 @@ impl LeadingDisc {
     /// `point` if the disc can set out from there, or else the nearest within `reach` that it can.
     fn entry(&self, metric: &Metric<'_>, point: GridPoint, reach: f64) -> Option<GridPoint> {
         let (lattice, disc) = (self.tiles.lattice(), metric.disc());
-        if disc.point_is_clear(point) && crate::route::entries(lattice, disc, point).next().is_some() {
+        if disc.point_is_clear(point)
+            && crate::route::entries(lattice, disc, point).next().is_some()
+        {
             return Some(point);
         }
         let fits = lattice.fits();
-        let around = Window::around(lattice.nearest(point), reach as usize, fits.cols(), fits.rows());
-        let points = around.cells().filter(|at| fits.get(at.col, at.row)).map(|at| lattice.point(at));
+        let around =
+            Window::around(lattice.nearest(point), reach as usize, fits.cols(), fits.rows());
+        let points =
+            around.cells().filter(|at| fits.get(at.col, at.row)).map(|at| lattice.point(at));
         points.min_by(|&a, &b| (a - point).norm_squared().total_cmp(&(b - point).norm_squared()))
     }
 }

@@ -158,7 +158,8 @@ impl HybridAStar<'_> {
         let level = ((self.step(clearance) / least) as u32 | 1).ilog2();
         let per_side = BINS_A_STEP / (least * f64::from(1u32 << level));
         let sectors = (SECTORS / self.effort.scale) as i64 >> level.min(1);
-        let sector = ((yaw * (sectors as f64 / TAU) + TURNS * sectors as f64) as i64 % sectors) as u64;
+        let sector =
+            ((yaw * (sectors as f64 / TAU) + TURNS * sectors as f64) as i64 % sectors) as u64;
         ((position.x * per_side) as u64) << 38
             ^ ((position.y * per_side) as u64) << 12
             ^ sector << 3
@@ -170,14 +171,16 @@ impl Growth<'_> {
     /// The weighted cost still to go from a pose beside `mark`.
     #[inline]
     fn estimate(&self, at: &GridIsometry, mark: usize) -> f64 {
-        let HybridAStar { metric: PoseMetric { steering, .. }, reference, anchor, .. } = &self.search;
+        let HybridAStar { metric: PoseMetric { steering, .. }, reference, anchor, .. } =
+            &self.search;
         let (ahead, rest) = reference.ahead(mark, steering.size);
         let way = ahead - at.to_grid(*anchor);
         let (distance, end) = (way.norm(), self.other.branches[0].at.forward());
         // Chords between unit vectors stand for angles.
         let off_goal = if self.other.roots == 1 { (end - at.forward()).norm() } else { 0.0 };
         let turn = if steering.minds_heading() {
-            let off_way = (way * steering.direction(Gear::Forward) - at.forward() * distance).norm()
+            let off_way = (way * steering.direction(Gear::Forward) - at.forward() * distance)
+                .norm()
                 / distance.max(LOOK_AHEAD * steering.size);
             off_way.max(off_goal * (1.0 - reference.left(mark) / (HEADING_REACH * steering.size)))
         } else {
@@ -204,10 +207,12 @@ impl Growth<'_> {
         }
         // The length of the arc, to second order.
         let length = chord.norm() * (1.0 + turn * turn / 24.0);
-        let (world, mut penalty) = (metric.validator.world(), metric.penalty(pose.position, clearance));
+        let (world, mut penalty) =
+            (metric.validator.world(), metric.penalty(pose.position, clearance));
         if world.has_costs() && gear != Gear::Spin {
             let mean = world.mean_cost(from.pose.position, pose.position, COST_STEP);
-            penalty += (mean - world.cost_at(pose.position)) * metric.weights.cost / metric.weights.length;
+            penalty +=
+                (mean - world.cost_at(pose.position)) * metric.weights.cost / metric.weights.length;
         }
         let cost = metric.steering.cost([from.gear, gear], length, turn.abs())
             + length * penalty * metric.steering.travel_cost(gear);
@@ -217,11 +222,14 @@ impl Growth<'_> {
     }
 
     fn offer_moves(&mut self, here: Here, clearance: f64, out: &mut Vec<(NodeId, f64)>) {
-        let HybridAStar { metric: PoseMetric { steering, .. }, reference, anchor, effort } = self.search;
-        let (Branch { at, pose, .. }, step) = (self.tree.branches[here.branch], self.search.step(clearance));
+        let HybridAStar { metric: PoseMetric { steering, .. }, reference, anchor, effort } =
+            self.search;
+        let (Branch { at, pose, .. }, step) =
+            (self.tree.branches[here.branch], self.search.step(clearance));
         let share_of_way = (step / reference.left(here.mark).max(step)).min(1.0);
         let aim = Aim {
-            way: reference.ahead(here.mark, step + LOOK_AHEAD * steering.size).0 - at.to_grid(anchor),
+            way: reference.ahead(here.mark, step + LOOK_AHEAD * steering.size).0
+                - at.to_grid(anchor),
             turn: share_of_way * wrap_angle(self.other.branches[0].pose.yaw - pose.yaw),
             step,
             scale: effort.scale,
@@ -232,14 +240,16 @@ impl Growth<'_> {
 
     /// Offers links to the other tree: to its best root, and to its best branch ahead.
     fn offer_meetings(&mut self, Here { branch: from, mark }: Here, out: &mut Vec<(NodeId, f64)>) {
-        let (here, steering, other) = (self.tree.branches[from], self.search.metric.steering, self.other);
+        let (here, steering, other) =
+            (self.tree.branches[from], self.search.metric.steering, self.other);
         let gear = if here.gear == Gear::Spin { Gear::Forward } else { here.gear };
         let onwards = here.at.forward() * steering.direction(gear);
         let promise = |index: usize| {
             let there = &other.branches[index];
             let chord = here.pose.chord_to(there.pose);
             // One arc would join two poses whose headings add up to the chord's direction.
-            let kink = (here.at.forward() + there.at.forward()).perp(&chord).abs() / chord.norm().max(1.0);
+            let kink =
+                (here.at.forward() + there.at.forward()).perp(&chord).abs() / chord.norm().max(1.0);
             let turn = (there.at.forward() - here.at.forward()).norm();
             there.cost + chord.norm() + steering.size * (kink + MEETING_TURN * turn)
         };
@@ -249,10 +259,13 @@ impl Growth<'_> {
         let is_near = self.search.reference.left(mark) <= LINK_REACH * steering.size;
         let roots = if is_near { other.roots } else { 0 };
         let ahead = other.near(here.pose.position + onwards * (MEETING_AHEAD * steering.size));
-        for (_, to) in [best(&mut (0..roots)), best(&mut ahead.iter().copied())].into_iter().flatten() {
+        for (_, to) in
+            [best(&mut (0..roots)), best(&mut ahead.iter().copied())].into_iter().flatten()
+        {
             let there = other.branches[to];
             steering.links(here.pose, there.pose, |link| {
-                let cost = there.cost + steering.cost_of([here.gear, there.gear], from_pose(here.pose, &link));
+                let cost = there.cost
+                    + steering.cost_of([here.gear, there.gear], from_pose(here.pose, &link));
                 if self.best.is_none_or(|(_, best)| here.cost + cost < best) {
                     self.push(Node::Meeting { from, link, to, offered_cost: cost }, 0.0, cost, out);
                 }
@@ -306,7 +319,8 @@ impl Graph for Growth<'_> {
                 }
                 self.visited.insert(key);
                 self.left.set(self.left.get() - 1);
-                if self.best.is_none() && heuristic < self.nearest - HEADWAY * metric.steering.size {
+                if self.best.is_none() && heuristic < self.nearest - HEADWAY * metric.steering.size
+                {
                     self.nearest = heuristic;
                     self.left.set(effort.patience);
                 }

@@ -23,7 +23,8 @@ impl PoseMetric<'_> {
     #[inline]
     pub(super) fn clearance(&self, at: &GridIsometry) -> f64 {
         let rough = self.validator.rough_clearance(at);
-        if crate::off("probes") && rough < self.weights.clearance.0 + 2.0 && !shows_collision(rough) {
+        if crate::off("probes") && rough < self.weights.clearance.0 + 2.0 && !shows_collision(rough)
+        {
             return self.validator.estimate(at, self.weights.clearance.0 + 2.0).clearance;
         }
         rough
@@ -81,7 +82,10 @@ impl PoseMetric<'_> {
 
     /// Whether `moves`, of which the first begins at a clear pose, are clear.
     #[inline]
-    pub(super) fn passes(&self, mut moves: impl Iterator<Item = (GridPose, Move<GridPose>)>) -> bool {
+    pub(super) fn passes(
+        &self,
+        mut moves: impl Iterator<Item = (GridPose, Move<GridPose>)>,
+    ) -> bool {
         moves.all(|(from, Move { to, .. })| {
             from == to || self.validator.sweep(self.interpolation(), from, to)
         })
@@ -108,7 +112,8 @@ impl PoseMetric<'_> {
     /// The clear `chain` as a path, with poses added until straight motions between them are clear.
     pub(super) fn path_of(&self, chain: &Chain) -> Path<GridPose> {
         let (validator, along) = (self.validator.with_precision(Cells(0.0)), self.interpolation());
-        let (mut path, mut ends) = (Path::with_capacity(chain.pose(0), 4 * chain.len()), Vec::new());
+        let (mut path, mut ends) =
+            (Path::with_capacity(chain.pose(0), 4 * chain.len()), Vec::new());
         for (from, Move { gear, to }) in chain.moves() {
             if along == Interpolation::Arc && from.yaw != to.yaw && gear != Gear::Spin {
                 validator.sweep_in_parts(along, from, to, &mut |end| ends.push(end));

@@ -136,11 +136,14 @@ impl PoseSearch {
         if request.starts.is_empty() || request.goals.is_empty() {
             return Err(Failure::NoPath);
         }
-        let (job, mut trees) = (self.job(validator, request), self.trees([request.starts, request.goals]));
+        let (job, mut trees) =
+            (self.job(validator, request), self.trees([request.starts, request.goals]));
         let disc_weight = job.heuristic_weight / LEAST_HEURISTIC_WEIGHT;
         let mut chain = match self.leader.search(&job, disc_weight, &mut trees, scratch)? {
             Some(chain) => chain,
-            None => self.leader.retrace(&job, grid::search(&job, &trees, scratch)?, &mut trees, scratch),
+            None => {
+                self.leader.retrace(&job, grid::search(&job, &trees, scratch)?, &mut trees, scratch)
+            }
         };
         let metric = if job.wary.passes(chain.moves()) { &job.wary } else { &job.metric };
         drivable::drop_stops(metric, &mut chain, job.stop);
@@ -199,5 +202,6 @@ fn least_clearance<'a>(validator: Validator<'_>, ends: impl Iterator<Item = &'a 
 /// to leave.
 fn suited_to(validator: Validator<'_>, clearance: f64) -> Validator<'_> {
     let validator = if clearance > LEAST_GUARDED { validator.guarded() } else { validator };
-    validator.with_precision(Cells((PRECISION_SHARE * clearance).clamp(PRECISIONS[0], PRECISIONS[1])))
+    validator
+        .with_precision(Cells((PRECISION_SHARE * clearance).clamp(PRECISIONS[0], PRECISIONS[1])))
 }

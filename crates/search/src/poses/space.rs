@@ -145,7 +145,10 @@ impl<'a> Space<'a> {
     pub(super) fn block(&mut self, at: Cell) -> Block<'_> {
         Block(self.sectors.block(at, || {
             let corner = [at.col, at.row].map(|index| (index / SIDE * SIDE) as isize - 1);
-            self.headings.block(self.validator.world(), corner, Block::WIDTH).unwrap_or_default().into()
+            self.headings
+                .block(self.validator.world(), corner, Block::WIDTH)
+                .unwrap_or_default()
+                .into()
         }))
     }
 
@@ -220,7 +223,9 @@ pub(super) fn steps(grade: Grade, steering: &Steering) -> [GridStep; 8] {
 /// The sectors within `angle` of `yaw`.
 fn sectors_around(yaw: f64, angle: f64) -> u128 {
     let half = (angle / Headings::SECTOR) as u32;
-    (u128::MAX >> SECTORS.saturating_sub(2 * half + 1)).rotate_right(half).rotate_left(sector_of(yaw))
+    (u128::MAX >> SECTORS.saturating_sub(2 * half + 1))
+        .rotate_right(half)
+        .rotate_left(sector_of(yaw))
 }
 
 /// The run of `sectors`, round the circle, that holds `sector`.

@@ -57,7 +57,7 @@ impl Tree {
         let root = |(parent, &pose): (usize, &GridPose)| Branch {
             pose,
             at: pose.isometry(),
- gear: Gear::Spin,
+            gear: Gear::Spin,
             cost: 0.0,
             parent,
         };

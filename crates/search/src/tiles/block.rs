@@ -156,8 +156,9 @@ impl Cutter<'_> {
         {
             return false;
         }
-        let is_in_tile =
-            |region: &Region| region.words[margin..margin + side].iter().any(|word| word & mask != 0);
+        let is_in_tile = |region: &Region| {
+            region.words[margin..margin + side].iter().any(|word| word & mask != 0)
+        };
         std::iter::from_fn(|| Region::take_from(&mut open[..wider]))
             .any(|region| is_in_tile(&region) && !region.is_nearly_convex(rim))
     }
@@ -240,7 +241,9 @@ impl Cutter<'_> {
                     (col, row.wrapping_sub(stride)),
                 ]
                 .into_iter()
-                .filter(|&(col, row)| region.rows.contains(&row) && region.words[row] >> col & 1 != 0)
+                .filter(|&(col, row)| {
+                    region.rows.contains(&row) && region.words[row] >> col & 1 != 0
+                })
                 .map(|next| (self.metric.penalty(point(next)), next))
                 .min_by(|a, b| a.0.total_cmp(&b.0));
                 match cheapest {

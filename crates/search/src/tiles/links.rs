@@ -59,7 +59,8 @@ impl Tiles {
             guess(a) + guess(b)
         };
         let is_measured = (a.y, a.x) < (b.y, b.x);
-        let cost = if is_measured { metric.sight(a, b).unwrap_or_else(by_contact) } else { f64::NAN };
+        let cost =
+            if is_measured { metric.sight(a, b).unwrap_or_else(by_contact) } else { f64::NAN };
         Edge { to: contact.to, length: length as f32, penalty: (cost - length) as f32 }
     }
 

@@ -27,8 +27,10 @@ impl Tiles {
     /// The components that the disc can enter from `point`, at which it must be clear. See
     /// [`component_at`](Self::component_at).
     pub fn components_from(&self, metric: &Metric<'_>, point: GridPoint) -> Vec<u32> {
-        let mut found: Vec<u32> =
-            self.anchors(metric, point).map(|anchor| self.components[anchor.node as usize]).collect();
+        let mut found: Vec<u32> = self
+            .anchors(metric, point)
+            .map(|anchor| self.components[anchor.node as usize])
+            .collect();
         found.sort_unstable();
         found.dedup();
         found
@@ -56,7 +58,12 @@ impl Tiles {
             return metric.disc.sees(start, goal).then(straight).ok_or(Failure::NoPath);
         };
 
-        let mut graph = TileGraph { tiles: self, metric, ends, heuristic_weight: LOOSENESS * request.heuristic_weight };
+        let mut graph = TileGraph {
+            tiles: self,
+            metric,
+            ends,
+            heuristic_weight: LOOSENESS * request.heuristic_weight,
+        };
         let nodes =
             scratch.search(&mut graph, ends[0].node, request.options(ParentRule::LazyRequeued))?;
         let expanded = scratch.expanded().iter().map(|&node| graph.point(node)).collect();
@@ -80,13 +87,22 @@ impl Tiles {
         Ok(Route { points, expanded })
     }
 
-    fn anchors<'a>(&'a self, metric: &Metric<'a>, point: GridPoint) -> impl Iterator<Item = Anchor> + 'a {
+    fn anchors<'a>(
+        &'a self,
+        metric: &Metric<'a>,
+        point: GridPoint,
+    ) -> impl Iterator<Item = Anchor> + 'a {
         entries(&self.lattice, metric.disc, point)
             .filter_map(move |cell| Some(Anchor { point, cell, node: self.node_at(cell)? }))
     }
 
     /// The nearest entries of the two ends that lie in one component.
-    fn joined_ends(&self, metric: &Metric<'_>, start: GridPoint, goal: GridPoint) -> Option<[Anchor; 2]> {
+    fn joined_ends(
+        &self,
+        metric: &Metric<'_>,
+        start: GridPoint,
+        goal: GridPoint,
+    ) -> Option<[Anchor; 2]> {
         let component = |anchor: &Anchor| self.components[anchor.node as usize];
         let mut tried = None;
         self.anchors(metric, start).find_map(|first| {
@@ -106,14 +122,20 @@ impl Tiles {
         request: &Request<'_>,
         scratch: &mut Scratch,
     ) -> Result<Vec<GridPoint>, Failure> {
-        let [a, b] = [from, to].map(|anchor| self.squares[anchor.node as usize].window(&self.lattice));
+        let [a, b] =
+            [from, to].map(|anchor| self.squares[anchor.node as usize].window(&self.lattice));
         let window = Window {
             cols: a.cols.start.min(b.cols.start)..a.cols.end.max(b.cols.end),
             rows: a.rows.start.min(b.rows.start)..a.rows.end.max(b.rows.end),
         };
         let area = Area { lattice: &self.lattice, window, neighbours: Neighbours::Eight };
-        let local =
-            Request { start: from.point, goal: to.point, heuristic_weight: 1.5, record: false, ..*request };
+        let local = Request {
+            start: from.point,
+            goal: to.point,
+            heuristic_weight: 1.5,
+            record: false,
+            ..*request
+        };
         // Risk is left to tightening; weighing it here would take most of a short query's time.
         let plain = Metric::new(metric.disc, Weights::default());
         let mut points = area

@@ -65,7 +65,11 @@ impl Term for Clearance<'_> {
 
     fn add_hessian(&self, variables: &[f64], hessian: &mut Banded<WIDTH>) {
         self.feel(variables, |Weighted { sample, weight, .. }, share, slopes| {
-            hessian.add_outer(sample.first, weight * inverse_distance(share.max(STEEPEST))[2], slopes);
+            hessian.add_outer(
+                sample.first,
+                weight * inverse_distance(share.max(STEEPEST))[2],
+                slopes,
+            );
         });
     }
 
@@ -74,14 +78,16 @@ impl Term for Clearance<'_> {
     fn add_springs(&self, model: &mut Quadratic) {
         let Layout { scale, spline, smoother, .. } = self.layout;
         for three in scale.stations.windows(3) {
-            let Station { distance, probe: Probe { point, clearance, away, attainable }, .. } = three[1];
+            let Station { distance, probe: Probe { point, clearance, away, attainable }, .. } =
+                three[1];
             if clearance >= scale.clearance {
                 continue;
             }
             let wanted = attainable.min(scale.near_ends(distance)).max(0.5);
             let target = (SPRING_TARGET * wanted).max(clearance);
             let length = (0.5 * (three[2].distance - three[0].distance)).min(scale.size + wanted);
-            let weight = length * smoother.weights.obstacle / (2.0 * (SPRING_WIDTH * target).powi(2));
+            let weight =
+                length * smoother.weights.obstacle / (2.0 * (SPRING_WIDTH * target).powi(2));
             let sample = spline.sample_beside(distance);
             let lack = clearance + away.dot(&(sample.point - point)) - target;
             model.add_square(sample.first, weight, lack, sample.slopes(away));

@@ -68,7 +68,8 @@ impl<'a> Objective<'a> {
     pub(crate) fn minimised(mut self) -> Vec<f64> {
         let Layout { smoother, scale, reference, .. } = self.layout;
         let (unit, length, stop) = (scale.open_unit(), reference.length(), smoother.stop);
-        let (mut variables, passes, tolerance, first_step) = if smoother.validator.disc().is_some() {
+        let (mut variables, passes, tolerance, first_step) = if smoother.validator.disc().is_some()
+        {
             let tolerance = DISC_TOLERANCE * (length + DISC_EXTRA_UNITS * unit);
             (self.first_guess(), 1, tolerance, DISC_FIRST_STEP * unit)
         } else {
@@ -145,9 +146,12 @@ mod tests {
         let world = World::new(&Map::from_costs(costs, 0.05, Pose::default()).unwrap(), false, 60);
         let cart = [[0.4, 0.15], [-0.3, 0.15], [-0.3, -0.15], [0.4, -0.15]].map(Point::from);
         let cart = Footprint::polygon(&Outline::new(&cart).unwrap(), world.frame(), Cells(20.0));
-        let corners = [[20.3, 30.1], [70.2, 58.4], [120.7, 31.9]].map(|[x, y]| GridPoint::new(x, y));
+        let corners =
+            [[20.3, 30.1], [70.2, 58.4], [120.7, 31.9]].map(|[x, y]| GridPoint::new(x, y));
         let reference = ReferencePath::new(corners.to_vec());
-        for (footprint, is_free) in [(&Footprint::disc(Cells(4.0)), false), (&cart, false), (&cart, true)] {
+        for (footprint, is_free) in
+            [(&Footprint::disc(Cells(4.0)), false), (&cart, false), (&cart, true)]
+        {
             let smoother = Smoother {
                 validator: Validator::new(&world, footprint, Cells(0.0)),
                 kinematics: Kinematics::HOLONOMIC,

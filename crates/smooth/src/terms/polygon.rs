@@ -75,7 +75,8 @@ impl<'a> Clearance<'a> {
     pub(super) fn new(layout: Layout<'a>) -> Self {
         let Layout { spline, scale, smoother, .. } = layout;
         let posed = |first: usize, t: f64, count: f64| {
-            let [behind, ahead] = [-TANGENT_STEP, TANGENT_STEP].map(|by| spline.sample(first, t + by));
+            let [behind, ahead] =
+                [-TANGENT_STEP, TANGENT_STEP].map(|by| spline.sample(first, t + by));
             let moves = std::array::from_fn(|k| ahead.moves[k] - behind.moves[k]);
             let (from, length) = spline.extent(first);
             Posed {
@@ -91,9 +92,12 @@ impl<'a> Clearance<'a> {
         let mut term = Self { layout, samples, corners: Vec::new() };
         let unmoved = vec![0.0; layout.variable_count()];
         for first in 0..spline.span_count() {
-            let (length, at) = (spline.extent(first).1, term.place(&posed(first, 0.5, 1.0), &unmoved).0);
+            let (length, at) =
+                (spline.extent(first).1, term.place(&posed(first, 0.5, 1.0), &unmoved).0);
             let mut clearance = smoother.validator.rough_clearance(&at).min(length);
-            smoother.validator.corners_near(&at, clearance, |_, near| clearance = clearance.min(near));
+            smoother
+                .validator
+                .corners_near(&at, clearance, |_, near| clearance = clearance.min(near));
             let spacing = (SAMPLE_SPACING * clearance).max(CLOSEST_SAMPLES);
             let count = (length / spacing).clamp(SAMPLES[0], SAMPLES[1]) as u32;
             let fractions = (0..count).map(|index| (f64::from(index) + 0.5) / f64::from(count));
@@ -110,11 +114,13 @@ impl<'a> Clearance<'a> {
             Facing::Tangent(sign) => {
                 let tangent = *posed.tangent.at(variables);
                 let per_speed = tangent.norm().max(1e-9).recip();
-                let turns = posed.tangent.moves.map(|part| tangent.perp(&part) * per_speed * per_speed);
+                let turns =
+                    posed.tangent.moves.map(|part| tangent.perp(&part) * per_speed * per_speed);
                 (GridIsometry::facing(position, tangent * (sign * per_speed)), turns)
             }
             Facing::Free(yaws) => {
-                let yaw = |at: usize| yaws[at] + variables[yaws.len() + at] / self.layout.scale.size;
+                let yaw =
+                    |at: usize| yaws[at] + variables[yaws.len() + at] / self.layout.scale.size;
                 let [from, to] = [1, 2].map(|k| yaw(posed.sample.first + k));
                 (GridPose { position, yaw: from + posed.t * (to - from) }.isometry(), [0.0; WIDTH])
             }
@@ -133,7 +139,8 @@ impl<'a> Clearance<'a> {
             {
                 if clearance < posed.preferred {
                     let slopes = posed.sample.slopes(by_position);
-                    let by_offset = std::array::from_fn(|k| (slopes[k] + by_yaw * turns[k]) * scale);
+                    let by_offset =
+                        std::array::from_fn(|k| (slopes[k] + by_yaw * turns[k]) * scale);
                     let swing = by_yaw * scale / self.layout.scale.size;
                     let by_swing = [(1.0 - posed.t) * swing, posed.t * swing];
                     feel(posed, Felt { share: clearance * scale, by_offset, by_swing });
@@ -191,7 +198,9 @@ impl Term for Clearance<'_> {
                 }
             });
             let first = self.corners.len();
-            self.corners.extend(nearest.iter().flatten().filter(|found| found.0 < limit).map(|found| found.1));
+            self.corners.extend(
+                nearest.iter().flatten().filter(|found| found.0 < limit).map(|found| found.1),
+            );
             self.samples[index].corners = first..self.corners.len();
         }
     }

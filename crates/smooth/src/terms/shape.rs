@@ -28,8 +28,10 @@ pub(super) fn terms(layout: &Layout<'_>) -> Quadratic {
         if first > 0 {
             let (around, area) = (behind.midpoint(ahead), scale.unit(from.distance).powi(2));
             let shares = [behind.recip(), -behind.recip() - ahead.recip(), ahead.recip()];
-            let bend = (to.point - from.point) * shares[2] - (from.point - before.point) * shares[0];
-            let slopes: [f64; 3] = std::array::from_fn(|k| shares[k] * span[k].sideways.dot(&from.sideways));
+            let bend =
+                (to.point - from.point) * shares[2] - (from.point - before.point) * shares[0];
+            let slopes: [f64; 3] =
+                std::array::from_fn(|k| shares[k] * span[k].sideways.dot(&from.sideways));
             let curvature = smoother.weights.curvature * area / around;
             sum.add_square(first, curvature, bend.dot(&from.sideways), slopes);
             sum.add_square(first + 1, smoother.weights.fidelity * around / area, 0.0, [1.0]);

@@ -48,9 +48,9 @@ impl Section {
     /// A stiffness that stands for the costs beside the path.
     fn stiffness(&self) -> f64 {
         let rise = self.costs.iter().map(|cost| (cost - self.costs[REACH]).abs());
-        let weighted = rise.enumerate().map(|(tap, rise)| {
-            rise / (tap.abs_diff(REACH) as f64).max(SPRING_WIDTH).powi(2)
-        });
+        let weighted = rise
+            .enumerate()
+            .map(|(tap, rise)| rise / (tap.abs_diff(REACH) as f64).max(SPRING_WIDTH).powi(2));
         weighted.fold(0.0, f64::max)
     }
 }
@@ -60,8 +60,11 @@ pub(super) struct SoftCost(Vec<Section>);
 impl SoftCost {
     pub(super) fn new(&Layout { spline, scale, smoother, reference, .. }: &Layout<'_>) -> Self {
         let (world, mut sections) = (smoother.validator.world(), Vec::new());
-        for (first, step) in (0..spline.span_count()).flat_map(|first| (0..SAMPLES).map(move |step| (first, step))) {
-            let (t, (from, length)) = ((f64::from(step) + 0.5) / f64::from(SAMPLES), spline.extent(first));
+        for (first, step) in
+            (0..spline.span_count()).flat_map(|first| (0..SAMPLES).map(move |step| (first, step)))
+        {
+            let (t, (from, length)) =
+                ((f64::from(step) + 0.5) / f64::from(SAMPLES), spline.extent(first));
             let (sample, middle) = (spline.sample(first, t), reference.at(from + t * length));
             let along = spline.controls[first + 2].point - spline.controls[first + 1].point;
             let Some(across) = left_of(along).try_normalize(1e-9) else { continue };
@@ -73,10 +76,14 @@ impl SoftCost {
                 continue;
             }
             // Widening what is costly first keeps the slope out of the zone, and the curve with it.
-            let beside = |costs: &[f64; TAPS], tap: usize| [costs[tap.saturating_sub(1)], costs[(tap + 1).min(TAPS - 1)]];
-            let widened = std::array::from_fn(|tap| beside(&read, tap).into_iter().fold(read[tap], f64::max));
+            let beside = |costs: &[f64; TAPS], tap: usize| {
+                [costs[tap.saturating_sub(1)], costs[(tap + 1).min(TAPS - 1)]]
+            };
+            let widened =
+                std::array::from_fn(|tap| beside(&read, tap).into_iter().fold(read[tap], f64::max));
             let weight = smoother.weights.cost * length / f64::from(SAMPLES);
-            let blurred = |tap| 0.25 * (beside(&widened, tap).iter().sum::<f64>() + widened[tap] + read[tap]);
+            let blurred =
+                |tap| 0.25 * (beside(&widened, tap).iter().sum::<f64>() + widened[tap] + read[tap]);
             sections.push(Section {
                 first,
                 place: REACH as f64 + across.dot(&(sample.point - middle)) / spacing,
@@ -107,7 +114,9 @@ impl Term for SoftCost {
     fn add_springs(&self, model: &mut Quadratic) {
         for section in &self.0 {
             let outwards = (1..=SPRING_TAPS).flat_map(|by| [REACH - by, REACH + by]);
-            let cheaper = |best: usize, tap: usize| if section.costs[tap] < section.costs[best] { tap } else { best };
+            let cheaper = |best: usize, tap: usize| {
+                if section.costs[tap] < section.costs[best] { tap } else { best }
+            };
             let miss = section.place - outwards.fold(REACH, cheaper) as f64;
             model.add_square(section.first, section.stiffness(), miss, section.slopes);
         }

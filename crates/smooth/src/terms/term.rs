@@ -55,7 +55,13 @@ pub(super) struct Quadratic {
 impl Quadratic {
     /// Adds `weight (value + slopes · u)²` for the variables `u` from `first` on.
     #[inline]
-    pub(super) fn add_square<const N: usize>(&mut self, first: usize, weight: f64, value: f64, slopes: [f64; N]) {
+    pub(super) fn add_square<const N: usize>(
+        &mut self,
+        first: usize,
+        weight: f64,
+        value: f64,
+        slopes: [f64; N],
+    ) {
         self.hessian.add_outer(first, 2.0 * weight, slopes);
         add_scaled(&mut self.linear[first..], 2.0 * weight * value, slopes);
     }
