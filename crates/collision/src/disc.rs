@@ -11,6 +11,8 @@ pub(crate) const GUARD: f64 = 1e-4;
 pub(crate) const POINT: f64 = 1e-6;
 /// How far a point can be from the cell corner that is read for it, rounding included.
 pub(crate) const SNAP: f64 = 0.72;
+/// How many cells [`Disc::estimate`] can be above the true clearance.
+pub const ESTIMATE_ERROR: f64 = SNAP;
 /// Near obstacles, this many cells either way are scanned exactly instead of probed. A strip of a
 /// radius under `THIN` crosses few rows, so twice as much of it is.
 const SCAN: f64 = 6.0;

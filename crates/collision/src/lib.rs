@@ -42,7 +42,7 @@ mod sweep;
 mod validator;
 
 pub use cover::Circle;
-pub use disc::Disc;
+pub use disc::{Disc, ESTIMATE_ERROR};
 pub use escape::{Escape, Progress};
 pub use estimate::{Estimate, shows_collision};
 pub use footprint::Footprint;

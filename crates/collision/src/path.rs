@@ -1,7 +1,6 @@
 //! The proof for a whole path, with its least clearance: branch and bound over its stretches.
 
 use clearway_map::{Cells, GridIsometry, GridPoint, GridPose, Vector};
-use clearway_motion::geometry::project;
 use clearway_motion::{Interpolation, PlanarPose};
 
 use crate::Validator;
@@ -106,10 +105,16 @@ impl Validator<'_> {
         let (a, b) = (poses[0], poses[poses.len() - 1]);
         let (mut shift, mut turn) = (0.0f64, 0.0f64);
         if self.footprint.is_disc() {
-            for &GridPose { position, .. } in poses {
-                shift = shift
-                    .max((position - project(position, a.position, b.position)).norm_squared());
+            let (chord, mut beyond) = (a.chord_to(b), 0.0f64);
+            let length = chord.norm();
+            let along = if length > 0.0 { chord / length } else { Vector::x() };
+            let most = |a: f64, b: f64| if b > a { b } else { a };
+            for &pose in poses {
+                let offset = a.chord_to(pose);
+                shift = most(shift, along.perp(&offset).abs());
+                beyond = most(beyond, (along.dot(&offset) - 0.5 * length).abs());
             }
+            shift = shift.powi(2) + (beyond - 0.5 * length).max(0.0).powi(2);
         } else {
             let step = ((poses.len() - 1) as f64).recip();
             for (index, pose) in poses.iter().enumerate() {

@@ -3,7 +3,7 @@
 use clearway::{Pose, Scene, SetupError, Vector};
 use clearway_motion::geometry::angle_between;
 use clearway_motion::{
-    Gear, Interpolation, Path, PlanarPose, Run, STILL, Step, blended, facing_along,
+    Gear, Interpolation, Path, PlanarPose, Run, STILL, Step, blended, facing_along, without_stray_repeats,
 };
 
 use crate::input::check_pose;
@@ -152,9 +152,7 @@ fn masked(whole: &ProfileSegment, mask: &SpeedMask, top: f64) -> Vec<ProfileSegm
 fn classified(scene: &Scene, poses: &[Pose], limits: &Limits) -> Path<Pose> {
     let mut kinematics = scene.planned_kinematics();
     kinematics.reverses &= limits.top_reverse_speed() > 0.0;
-    let mut poses = poses.to_vec();
-    poses.dedup_by(|b, a| a.is_at(*b) && (b.unwrapped_near(*a).yaw - a.yaw).abs() <= STILL);
-    let (path, violation) = kinematics.classify(poses);
+    let (path, violation) = kinematics.classify(without_stray_repeats(poses));
     if violation.is_none() || scene.robot().outline().is_some() {
         return path;
     }

@@ -33,4 +33,4 @@ pub use pose::{PlanarPose, Point, Pose, Position, STILL, Vector, rotation, wrap_
 pub use projection::{Projection, nearest_on_path};
 pub use rules::{Rule, Step, Violation};
 pub use steering::{Aim, Link, Nudge, Primitive, Steering};
-pub use stops::{Run, Stop, StopKind};
+pub use stops::{PAUSE, Run, Stop, StopKind, without_stray_repeats};

@@ -162,6 +162,13 @@ pub fn wrap_angle(angle: f64) -> f64 {
         ..=PI => angle,
         // The sum or difference of two wrapped angles, which needs no division.
         ..=TAU => angle - TAU.copysign(angle),
-        _ => (angle + PI).rem_euclid(TAU) - PI,
+        _ => wrap_many_turns(angle),
     }
+}
+
+/// Kept out of line, or the compiler would divide for every angle to save a branch.
+#[cold]
+#[inline(never)]
+fn wrap_many_turns(angle: f64) -> f64 {
+    (angle + PI).rem_euclid(TAU) - PI
 }

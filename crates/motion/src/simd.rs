@@ -49,10 +49,13 @@ fn atan2<S: Simd>(y: f64x8<S>, x: f64x8<S>) -> f64x8<S> {
     let is_steep = low.simd_gt(high * (SQRT_2 - 1.0));
     let tangent = is_steep.select(low - high, low) / is_steep.select(low + high, high);
     let square = -(tangent * tangent);
-    let mut series = square * 0.0;
-    for term in (0..17).rev() {
-        series = series * square + f64::from(2 * term + 1).recip();
+    // The odd and the even terms are summed apart, which halves the chain of dependent steps.
+    let (fourth, mut even, mut odd) = (square * square, square * 0.0, square * 0.0);
+    for pair in (0..9).rev() {
+        even = even * fourth + f64::from(4 * pair + 1).recip();
+        odd = odd * fourth + f64::from(4 * pair + 3).recip();
     }
+    let series = even + odd * square;
     let angle = series * tangent;
     let angle = is_steep.select(angle + FRAC_PI_4, angle);
     let angle = y.abs().simd_gt(x.abs()).select(-angle + FRAC_PI_2, angle);
@@ -70,13 +73,23 @@ pub(crate) fn wrapped(angle: f64) -> f64 {
 /// The sine and cosine of `angle` to within 10⁻¹¹, without a branch.
 #[inline(always)]
 pub(crate) fn sin_cos(angle: f64) -> (f64, f64) {
-    let half = 0.5 * wrapped(angle);
-    let (square, mut sin, mut cos) = (half * half, 1.0, 1.0);
-    for term in [16.0f64, 14.0, 12.0, 10.0, 8.0, 6.0, 4.0, 2.0] {
-        sin = 1.0 - sin * (square * (term * (term + 1.0)).recip());
-        cos = 1.0 - cos * (square * (term * (term - 1.0)).recip());
+    const INVERSE_FACTORIALS: [f64; 18] = {
+        let (mut table, mut index) = ([1.0; 18], 1);
+        while index < table.len() {
+            table[index] = table[index - 1] / index as f64;
+            index += 1;
+        }
+        table
+    };
+    /// The Taylor series whose first term has the power `first`, summed in pairs (Estrin's scheme).
+    #[inline(always)]
+    fn series(square: f64, first: usize) -> f64 {
+        let (fourth, terms) = (square * square, &INVERSE_FACTORIALS[first..]);
+        let pair = |at: usize| terms[at] + square * terms[at + 2];
+        (pair(0) + fourth * pair(4)) + fourth * fourth * (pair(8) + fourth * (pair(12) + fourth * terms[16]))
     }
-    let sin = sin * half;
+    let half = 0.5 * wrapped(angle);
+    let (sin, cos) = (half * series(-half * half, 1), series(-half * half, 0));
     (2.0 * sin * cos, cos * cos - sin * sin)
 }
 

@@ -9,6 +9,10 @@ use crate::{Gear, Path, PlanarPose, STILL, Vector, wrap_angle};
 /// The cosine of 0.5 rad, the sharpest corner that a robot passes without stopping.
 const CORNER_COSINE: f64 = 0.877_582_561_890_372_8;
 
+/// A path that has one pose this many times in a row pauses there. Twice means nothing, since that
+/// is how other planners join their legs.
+pub const PAUSE: usize = 3;
+
 /// Moves that the robot makes without coming to rest: in one gear, with no sharp corner, and, on
 /// the spot, turning one way.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +31,8 @@ pub enum StopKind {
     Turn,
     /// To change between forwards and backwards. It may turn on the spot there too.
     Reverse,
+    /// For no other reason than that the path pauses there: see [`PAUSE`].
+    Via,
 }
 
 /// A place on a path where the robot must be at rest.
@@ -82,6 +88,7 @@ impl<P: PlanarPose> Path<P> {
             match last_gear {
                 Some(last) if last != gear => stops.push(Stop { index, kind: StopKind::Reverse }),
                 None if !has_turned => {}
+                _ if !has_turned && moves.start > index => stops.push(Stop { index, kind: StopKind::Via }),
                 _ => stops.push(Stop { index, kind: StopKind::Turn }),
             }
             (last_gear, index, has_turned) = (Some(gear), moves.end, false);
@@ -89,4 +96,11 @@ impl<P: PlanarPose> Path<P> {
         stops.extend(has_turned.then_some(Stop { index, kind: StopKind::Turn }));
         stops
     }
+}
+
+/// `poses` without the repeats that are too few to be a [`PAUSE`].
+pub fn without_stray_repeats<P: PlanarPose>(poses: &[P]) -> Vec<P> {
+    let is_same = |a: &P, b: &P| a.is_at(*b) && wrap_angle(b.yaw() - a.yaw()).abs() <= STILL;
+    let kept = poses.chunk_by(is_same).flat_map(|same| if same.len() < PAUSE { &same[..1] } else { same });
+    kept.copied().collect()
 }

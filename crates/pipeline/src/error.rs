@@ -81,6 +81,12 @@ pub enum Obstruction {
     /// Its origin is on a cell that the costmap closes to it.
     #[error("is on a cell of cost 253, which is closed to the robot's origin; move it")]
     Inscribed,
+    /// The straight [approach](crate::Settings::approach) to it is not clear.
+    #[error("has its straight approach blocked at ({:.3}, {:.3}); move it, or shorten the approach", at.x, at.y)]
+    Approach {
+        /// Where the robot would collide.
+        at: Point,
+    },
     /// Its body, or its margin, overlaps an obstacle or the map's edge.
     #[error(
         "is {shortfall:.3} m too close to an obstacle for the robot and its margin; move it, or use a smaller robot or margin"

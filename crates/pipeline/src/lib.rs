@@ -38,7 +38,7 @@ pub use config::{Config, Nav2Report};
 pub use error::{Cause, End, Obstruction, PlanError, SetupError};
 /// The version of `ndarray` whose arrays maps are made from.
 pub use ndarray;
-pub use plan::{Plan, Stages, Status, Verdict, Work};
+pub use plan::{Plan, Stages, Status, Unsmoothed, Verdict, Work};
 pub use planner::{Planner, Preparation};
 pub use query::{Cancel, Query, Target};
 pub use robot::Robot;

@@ -30,6 +30,33 @@ impl Status {
     }
 }
 
+/// Why a path is not smoothed, or not all of it. It is proved clear and drivable all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Unsmoothed {
+    /// The setting `smooth` is off.
+    Off,
+    /// The time limit passed first.
+    TimeLimit,
+    /// Somewhere no clear curve was found, so the searched path's corners remain there.
+    NoClearCurve,
+    /// The smoothed path failed the last check.
+    NotProved,
+}
+
+impl Unsmoothed {
+    /// The `unsmoothed` of its result record.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Off => "off",
+            Self::TimeLimit => "time_limit",
+            Self::NoClearCurve => "no_clear_curve",
+            Self::NotProved => "not_proved",
+        }
+    }
+}
+
 /// The verdict on a path.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Verdict {
@@ -95,6 +122,8 @@ pub struct Plan {
     pub(crate) leaves_keepout: bool,
     pub(crate) cut_short: bool,
     #[serde(default)]
+    pub(crate) unsmoothed: Option<Unsmoothed>,
+    #[serde(default)]
     pub(crate) stops: Vec<Stop>,
     pub(crate) kept: bool,
     pub(crate) searched: Vec<Pose>,
@@ -150,7 +179,12 @@ impl Plan {
         self.cut_short
     }
 
-    /// Where the robot stops to turn on the spot or to reverse, in order.
+    /// Why the path is not smoothed, if it is not.
+    pub fn unsmoothed(&self) -> Option<Unsmoothed> {
+        self.unsmoothed
+    }
+
+    /// Where the robot comes to rest on the way, or turns on the spot at an end, in order.
     pub fn stops(&self) -> &[Stop] {
         &self.stops
     }

@@ -9,7 +9,7 @@ use clearway_search::Scratch;
 
 use crate::index::{self, Index};
 use crate::scene::check_path;
-use crate::solve::{Solver, Task};
+use crate::solve::{Context, Task, answer};
 use crate::{Cancel, Plan, PlanError, Query, Robot, Scene, Settings, SetupError, Target};
 
 /// How long a planner took to prepare.
@@ -152,8 +152,8 @@ impl Planner {
     fn run(&self, query: &Query, task: Task<'_>) -> Result<Plan, PlanError> {
         let pool = || self.pool.lock().unwrap_or_else(PoisonError::into_inner);
         let mut scratch = pool().pop().unwrap_or_default();
-        let result =
-            Solver::new(&self.scene, &*self.index, &self.settings, query, &mut scratch).solve(task);
+        let context = Context { scene: &self.scene, index: &*self.index, settings: &self.settings };
+        let result = answer(context, query, task, &mut scratch);
         pool().push(scratch);
         result
     }

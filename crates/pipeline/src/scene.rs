@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use clearway_collision::{Clearance, Footprint, Validator};
 use clearway_esdf::World;
 use clearway_map::{Cells, Map, Pose};
-use clearway_motion::{Kinematics, Path, Violation};
+use clearway_motion::{Drive, Kinematics, Path, Violation};
 
 use crate::{PlanError, Robot, Settings, SetupError, Verdict};
 
@@ -41,6 +41,7 @@ pub struct Scene {
     footprint: Arc<Footprint>,
     robot: Robot,
     kinematics: Kinematics,
+    faces_forward: bool,
     margin: f64,
     clearance: f64,
     escape_depth: f64,
@@ -48,7 +49,7 @@ pub struct Scene {
 
 impl Scene {
     /// Prepares the map's distance field. Of `settings` it takes `margin`, `clearance`,
-    /// `allow_unknown`, `reverse` and `escape_depth`.
+    /// `allow_unknown`, `reverse`, `face_forward` and `escape_depth`.
     ///
     /// # Errors
     /// If a setting is out of range.
@@ -82,7 +83,7 @@ impl Scene {
         let footprint = new_footprint(&world, &robot, margin, clearance);
         let kinematics = Kinematics { drive: robot.drive(), reverses: reverse };
         Ok((
-            Self { world, footprint, robot, kinematics, margin, clearance, escape_depth },
+            Self { world, footprint, robot, kinematics, faces_forward: settings.face_forward, margin, clearance, escape_depth },
             field_time,
         ))
     }
@@ -110,11 +111,16 @@ impl Scene {
         self.kinematics
     }
 
-    /// What the robot's paths keep to. That is its drive, except that a disc which can turn on the
-    /// spot has no reason to reverse, and never does.
+    /// What the robot's paths keep to. That is its drive, except that one which is to
+    /// [face forward](Settings::face_forward) does not slide, and a disc which does not slide has no
+    /// reason to reverse.
     pub fn planned_kinematics(&self) -> Kinematics {
-        let never_reverses = self.footprint.is_disc() && !self.kinematics.slides();
-        if never_reverses { self.kinematics.forwards_only() } else { self.kinematics }
+        let mut planned = self.kinematics;
+        if self.faces_forward && planned.slides() {
+            planned.drive = Drive::Differential;
+        }
+        planned.reverses &= planned.slides() || !self.footprint.is_disc();
+        planned
     }
 
     /// See [`Settings::margin`].

@@ -129,6 +129,14 @@ settings! {
     goal_heading: GoalHeading = GoalHeading::Exact;
     /// Let the robot go backwards where it must, or where that saves much. A disc on a differential drive never needs to.
     reverse: bool = true;
+    /// How many times as costly a metre is backwards as forwards.
+    reverse_cost: f64 = 2.5, from 1.0 to 1000.0;
+    /// Keep an omni base facing the way that it goes. It never slides, and reverses only where it must.
+    face_forward: bool = false;
+    /// The length in metres of a straight last stretch along the goal's yaw, for docking. A negative one is driven backwards.
+    approach: f64 = 0.0, from -1000.0 to 1000.0;
+    /// Come to rest at each via point.
+    stop_at_via: bool = false;
     /// How deep in metres the robot may overlap an obstacle at the start and still be led out.
     escape_depth: f64 = 0.05, from 0.0 to 10.0;
     /// Seconds that a query may take. At the limit, the best proved path so far is returned.

@@ -43,9 +43,3 @@ pub use metric::{Metric, Weights};
 pub use poses::{GoalRegion, PoseRequest, PoseRoute, PoseSearch, link};
 pub use route::{Request, Route};
 pub use tiles::Tiles;
-
-pub(crate) fn off(name: &str) -> bool {
-    static OFF: std::sync::LazyLock<String> =
-        std::sync::LazyLock::new(|| std::env::var("OFF").unwrap_or_default());
-    OFF.split(',').any(|n| n == name)
-}

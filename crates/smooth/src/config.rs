@@ -47,11 +47,14 @@ impl Default for Weights {
 
 /// What smoothing must keep of a path, beyond the positions of its ends and via points.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[expect(clippy::struct_excessive_bools, reason = "each is independent of the others")]
 pub struct Fixed {
     /// The yaw at the start.
     pub start_yaw: bool,
     /// The yaw at each via point. Those that are not listed are free.
     pub via_yaws: Vec<bool>,
+    /// A stop at each via point, so that no curve need pass through it.
+    pub via_stops: bool,
     /// The yaw at the goal.
     pub goal_yaw: bool,
     /// Every place where it doubles back, not only those at via points. A disc's searched path may

@@ -17,8 +17,10 @@ const KINK: f64 = 8.0;
 /// Poses that the drive can follow in straight moves.
 pub(crate) struct Curve {
     pub poses: Vec<GridPose>,
+    /// Whether it grazes an obstacle or cuts across soft costs, and no better one was found.
+    pub is_blemished: bool,
     /// For each end of a span, the index of its pose and its distance along the reference path.
-    knots: Vec<(usize, f64)>,
+    pub knots: Vec<(usize, f64)>,
     /// The indices of the poses on the spline's pins.
     pub pins: Vec<usize>,
 }
@@ -70,7 +72,7 @@ impl Curve {
         angles_of(&tangents, |index, yaw| poses[index].yaw = yaw);
         knots.push((poses.len() - 1, spline.controls[last].distance));
         let pins = spline.pins.iter().map(|pin| knots[pin - 1].0).collect();
-        Ok(Self { poses, knots, pins })
+        Ok(Self { poses, is_blemished: false, knots, pins })
     }
 
     /// How far along the reference path the pose `index` came from.

@@ -1,7 +1,6 @@
 //! Finding where a curve is not good enough. Places are distances along the reference path.
 
-use clearway_collision::{Disc, Validator};
-use clearway_map::GridPoint;
+use clearway_collision::{Disc, ESTIMATE_ERROR, Validator};
 use clearway_motion::Step;
 
 use crate::Smoother;
@@ -12,75 +11,84 @@ use crate::scale::{Probe, Scale};
 /// A disc grazes where it has under this share of the clearance that a step aside would give it...
 const GRAZE_SHARE: f64 = 0.35;
 /// ...and lacks at least this many cells for that, which the field can tell.
-const LEAST_GRAZE: f64 = 0.2;
+const LEAST_GRAZE: f64 = 0.1;
+/// Beside an end that has little clearance, no more than its own is expected. That grows so fast.
+const GRAZE_RAMP: f64 = 0.7;
 /// How much more, from 0 to 1, the ground under the curve may cost than under the path beside it.
 const COST_SLACK: f64 = 0.15;
 /// Where the path enters a zone too, the curve may do so up to this many tenths of the unit earlier.
 const EARLY_ENTRY: i32 = 3;
-/// A curve is searched for collisions this many poses at a time.
-const PART: usize = 16;
 
-/// Where the robot cannot follow `curve`: it collides, or backs where it may not.
-pub(crate) fn faults(smoother: &Smoother<'_>, validator: Validator<'_>, curve: &Curve) -> Vec<f64> {
-    let (poses, mut places) = (&curve.poses, Vec::new());
-    if smoother.kinematics.slides() && !smoother.kinematics.reverses {
-        let backs = |at: &usize| Step::between(poses[at - 1], poses[*at]).has_rearward_speed();
-        places.extend((1..poses.len()).find(backs).map(|at| curve.distance_of(at)));
-    }
-    let Some(point) = validator.collision_along(poses.iter().copied()) else { return places };
-    let nearest = |within: std::ops::Range<usize>, point: GridPoint| {
-        let away = |index: &usize| (poses[*index].position - point).norm_squared();
-        within.min_by(|a, b| away(a).total_cmp(&away(b))).map(|index| curve.distance_of(index))
-    };
-    places.extend(nearest(0..poses.len(), point));
-    // A disc's curve is mended everywhere at once. A polygon's is cut at one place.
-    for first in (0..poses.len()).step_by(PART).filter(|_| validator.footprint().is_disc()) {
-        let part = first..poses.len().min(first + PART + 1);
-        let found = validator.collision_along(poses[part.clone()].iter().copied());
-        places.extend(found.and_then(|point| nearest(part, point)));
-    }
-    places
+/// What is wrong with one curve.
+#[derive(Default)]
+pub(crate) struct Defects {
+    /// Where the robot cannot follow it: it collides, or backs where it may not.
+    pub faults: Vec<f64>,
+    /// Where it is clear, but grazes an obstacle or cuts across soft costs.
+    pub blemishes: Vec<f64>,
 }
 
-/// Where `curve` takes a disc close to an obstacle, although it could keep away.
-pub(crate) fn grazes(disc: Disc<'_>, scale: &Scale, curve: &Curve, spacing: f64) -> Vec<f64> {
-    let (mut places, mut index) = (Vec::new(), 0);
-    while let Some(pose) = curve.poses.get(index) {
-        let clearance = disc.estimate(pose.position).0;
-        let spare = clearance - GRAZE_SHARE * scale.clearance;
-        if spare < 0.0 {
-            let distance = curve.distance_of(index);
-            let preferred = scale.clearance.min(scale.near_ends(distance));
-            let wanted = || GRAZE_SHARE * Probe::at(disc, pose.position, preferred).attainable;
-            if clearance + LEAST_GRAZE < GRAZE_SHARE * preferred
-                && clearance + LEAST_GRAZE < wanted()
-            {
-                places.push(distance);
-            }
+impl Defects {
+    pub(crate) fn of(
+        smoother: &Smoother<'_>,
+        validator: Validator<'_>,
+        reference: &ReferencePath,
+        scale: &Scale,
+        curve: &Curve,
+    ) -> Self {
+        let (poses, mut defects) = (&curve.poses, Self::default());
+        if smoother.kinematics.slides() && !smoother.kinematics.reverses {
+            let backs = |at: &usize| Step::between(poses[at - 1], poses[*at]).has_rearward_speed();
+            defects.faults.extend((1..poses.len()).find(backs).map(|at| curve.distance_of(at)));
         }
-        // The clearance changes no faster than the disc moves.
-        index += 1 + (spare.max(0.5 * clearance) / spacing) as usize;
+        if let Some(disc) = validator.disc() {
+            defects.walk(disc, scale, curve, smoother.spacing.0);
+        } else if let Some(point) = validator.collision_along(poses.iter().copied()) {
+            let away = |index: &usize| (poses[*index].position - point).norm_squared();
+            let nearest = (0..poses.len()).min_by(|a, b| away(a).total_cmp(&away(b)));
+            defects.faults.extend(nearest.map(|index| curve.distance_of(index)));
+        }
+        if defects.faults.is_empty() && validator.world().has_costs() && smoother.weights.cost > 0.0 {
+            defects.blemishes.extend(shortcuts(validator, reference, scale, curve));
+        }
+        defects
     }
-    places
+
+    /// Finds every place where a disc collides, or is close to an obstacle that it could keep from.
+    fn walk(&mut self, disc: Disc<'_>, scale: &Scale, curve: &Curve, spacing: f64) {
+        let (mut index, per_spacing) = (0, spacing.recip());
+        while let Some([from, to, ..]) = curve.poses.get(index..) {
+            let clearance = disc.estimate(from.position).0;
+            let (sure, spare) = (clearance - ESTIMATE_ERROR - spacing, clearance - GRAZE_SHARE * scale.clearance);
+            if sure < 0.0 && !disc.segment_is_clear(from.position, to.position) {
+                self.faults.push(curve.distance_of(index));
+            } else if spare < 0.0 {
+                let distance = curve.distance_of(index);
+                let preferred = scale.near_ends(distance, GRAZE_RAMP);
+                let lacks = |wanted: f64| clearance + LEAST_GRAZE < GRAZE_SHARE * wanted;
+                if lacks(preferred) && lacks(Probe::at(disc, from.position, preferred).attainable) {
+                    self.blemishes.push(distance);
+                }
+            }
+            // The clearance changes no faster than the disc moves.
+            index += 1 + (spare.max(0.5 * clearance).min(sure) * per_spacing) as usize;
+        }
+    }
 }
 
 /// Where `curve` cuts across soft costs that the reference path keeps off.
-pub(crate) fn shortcuts(
-    smoother: &Smoother<'_>,
+fn shortcuts(
+    validator: Validator<'_>,
     reference: &ReferencePath,
     scale: &Scale,
     curve: &Curve,
-) -> Vec<f64> {
-    let world = smoother.validator.world();
-    if !world.has_costs() || smoother.weights.cost == 0.0 {
-        return Vec::new();
-    }
+) -> impl Iterator<Item = f64> {
+    let world = validator.world();
     let costs = curve.poses.iter().map(|pose| world.cost_at(pose.position) - COST_SLACK);
-    let costly = costs.enumerate().filter(|&(_, cost)| cost > 0.0).filter_map(|(index, cost)| {
+    costs.enumerate().filter(|&(_, cost)| cost > 0.0).filter_map(|(index, cost)| {
         let distance = curve.distance_of(index);
         let beside = |step: i32| reference.at(distance + 0.1 * scale.open_unit() * f64::from(step));
         let mut steps = (0..=EARLY_ENTRY).flat_map(|step| [step, -step]);
         steps.all(|step| cost > world.cost_at(beside(step))).then_some(distance)
-    });
-    costly.collect()
+    })
 }

@@ -26,7 +26,7 @@
 //! };
 //! let corner = [[20.0, 20.0], [80.0, 20.0], [80.0, 80.0]].map(|[x, y]| GridPoint::new(x, y));
 //! let rough = kinematics.follow(&corner, None, &[]);
-//! let smooth = smoother.smooth(&rough, &Fixed::default());
+//! let smooth = smoother.smooth(&rough, &Fixed::default()).path;
 //! assert!(rough.stops().len() == 1 && smooth.stops().is_empty());
 //! # Ok::<(), clearway_map::MapError>(())
 //! ```
@@ -44,3 +44,4 @@ mod stretch;
 mod terms;
 
 pub use config::{Fixed, Smoother, Weights};
+pub use smoother::Smoothed;

@@ -1,11 +1,33 @@
 //! The input polyline, addressed by the distance along it.
 
+use std::cell::Cell;
+
 use clearway_map::GridPoint;
+
+/// Where a sorted list was last looked into. Paths are walked in order, so the next place is near.
+#[derive(Default)]
+pub(crate) struct Bookmark(Cell<usize>);
+
+impl Bookmark {
+    /// The index of the first of `items` that lies beyond `distance`.
+    #[inline]
+    pub(crate) fn first_beyond<T>(&self, items: &[T], distance: f64, place: impl Fn(&T) -> f64) -> usize {
+        let is_passed = |item: &T| place(item) <= distance;
+        let mut index = self.0.get();
+        if index > 0 && !is_passed(&items[index - 1]) {
+            index = items[..index].partition_point(is_passed);
+        }
+        index += items[index..].iter().take_while(|item| is_passed(item)).count();
+        self.0.set(index);
+        index
+    }
+}
 
 pub(crate) struct ReferencePath {
     pub points: Vec<GridPoint>,
     /// How far along each point lies.
     pub distances: Vec<f64>,
+    bookmark: Bookmark,
 }
 
 impl ReferencePath {
@@ -16,7 +38,7 @@ impl ReferencePath {
             total += (pair[1] - pair[0]).norm();
             total
         });
-        Self { distances: std::iter::once(0.0).chain(steps).collect(), points }
+        Self { distances: std::iter::once(0.0).chain(steps).collect(), points, bookmark: Bookmark::default() }
     }
 
     pub(crate) fn length(&self) -> f64 {
@@ -26,7 +48,7 @@ impl ReferencePath {
     /// The index of the first point beyond `distance`.
     #[inline]
     pub(crate) fn next_index(&self, distance: f64) -> usize {
-        self.distances.partition_point(|&reached| reached <= distance)
+        self.bookmark.first_beyond(&self.distances, distance, |&reached| reached)
     }
 
     /// The point at `distance`, or the nearer end.

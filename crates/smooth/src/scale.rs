@@ -7,7 +7,7 @@ use clearway_collision::Disc;
 use clearway_map::{GridPoint, GridPose, Vector};
 
 use crate::Smoother;
-use crate::reference::ReferencePath;
+use crate::reference::{Bookmark, ReferencePath};
 
 /// The unit of the weights is a disc's radius and preferred clearance over this, and at least so
 /// many cells.
@@ -20,6 +20,11 @@ const LEAST_DISC_CLEARANCE: f64 = 1.0;
 const LEAST_POLYGON_CLEARANCE: f64 = 1.5;
 /// In a passage, so many times the clearance of its middle is preferred, which draws a disc there.
 const CENTRING: f64 = 1.5;
+/// The inverse distance reaches this far beyond the preferred clearance. It fades out gently, so
+/// a path that is pulled towards a corner settles short of its end.
+const OVERREACH: f64 = 1.0;
+/// A passage shortens the length that curvature counts in by this share of what it does the spans.
+const PASSAGE_SUPPLENESS: f64 = 0.5;
 /// How fast the preferred clearance grows along the way, from a passage and from an end with less.
 const PASSAGE_RAMP: f64 = 0.5;
 const DISC_END_RAMP: f64 = 0.2;
@@ -95,70 +100,76 @@ pub(crate) struct Scale {
     pub clearance: f64,
     /// For a disc, in order from end to end. A polygon has none.
     pub stations: Vec<Station>,
+    bookmark: Bookmark,
     length: f64,
     /// The clearance at each end, and how fast the preferred one grows from there.
     ends: [f64; 2],
-    end_ramp: f64,
+    pub end_ramp: f64,
     refinements: Vec<Refinement>,
 }
 
 impl Scale {
-    pub(crate) fn new(
-        smoother: &Smoother<'_>,
-        reference: &ReferencePath,
-        ends: [GridPose; 2],
-    ) -> Self {
-        let (validator, disc) = (smoother.validator, smoother.validator.disc());
-        let padding = validator.reach().0 - validator.footprint().swing().0;
-        let (size, least, end_ramp) = match disc {
-            Some(_) => (padding, LEAST_DISC_CLEARANCE, DISC_END_RAMP),
-            None => (
-                validator.footprint().swing().0.max(LEAST_SIZE),
-                LEAST_POLYGON_CLEARANCE,
-                POLYGON_END_RAMP,
-            ),
+    /// The scale on open floor.
+    fn open(smoother: &Smoother<'_>) -> Self {
+        let (validator, is_disc) = (smoother.validator, smoother.validator.footprint().is_disc());
+        let swing = validator.footprint().swing().0;
+        let padding = validator.reach().0 - swing;
+        let (size, least, end_ramp) = if is_disc {
+            (padding, LEAST_DISC_CLEARANCE, DISC_END_RAMP)
+        } else {
+            (swing.max(LEAST_SIZE), LEAST_POLYGON_CLEARANCE, POLYGON_END_RAMP)
         };
-        let reach = validator.world().field().reach() - padding - 1.0;
-        let clearance = smoother.clearance.0.min(reach).max(least);
-        let stations = disc.map_or_else(Vec::new, |disc| probe_along(disc, reference, clearance));
-        let ends = match stations[..] {
-            [first, .., last] => [first, last].map(|end| end.probe.clearance),
-            _ => ends.map(|end| validator.estimate(&end.isometry(), clearance).clearance),
-        };
+        let reach = (validator.world().field().reach() - padding - 1.0) / OVERREACH;
         Self {
             size,
-            is_disc: disc.is_some(),
-            clearance,
-            stations,
-            length: reference.length(),
-            ends: ends.map(|end| end.max(least)),
+            is_disc,
+            clearance: smoother.clearance.0.min(reach).max(least),
+            stations: Vec::new(),
+            bookmark: Bookmark::default(),
+            length: 0.0,
+            ends: [least; 2],
             end_ramp,
             refinements: Vec::new(),
         }
     }
 
+    pub(crate) fn new(smoother: &Smoother<'_>, reference: &ReferencePath, ends: [GridPose; 2]) -> Self {
+        let (open, validator) = (Self::open(smoother), smoother.validator);
+        let stations = validator.disc().map_or_else(Vec::new, |disc| probe_along(disc, reference, open.clearance));
+        let ends = match stations[..] {
+            [first, .., last] => [first, last].map(|end| end.probe.clearance),
+            _ => ends.map(|end| validator.estimate(&end.isometry(), open.clearance).clearance),
+        };
+        Self { stations, length: reference.length(), ends: ends.map(|end| end.max(open.ends[0])), ..open }
+    }
+
+    /// [`open_unit`](Self::open_unit), for any path.
+    pub(crate) fn open_unit_of(smoother: &Smoother<'_>) -> f64 {
+        Self::open(smoother).open_unit()
+    }
+
     /// The clearance that the passages near `distance` allow to be preferred.
     #[inline]
     fn in_passage(&self, distance: f64) -> f64 {
-        let next = self.stations.partition_point(|station| station.distance < distance);
+        let next = self.bookmark.first_beyond(&self.stations, distance, |station| station.distance);
         let around = &self.stations[next.saturating_sub(1)..self.stations.len().min(next + 1)];
         let ramp =
             |near: &Station| near.preferred + PASSAGE_RAMP * (distance - near.distance).abs();
         around.iter().map(ramp).fold(self.clearance, |a, b| if b < a { b } else { a })
     }
 
-    /// The most clearance that is asked for at `distance`, so that an end which is close to an
-    /// obstacle is left gently and not by a hook.
+    /// The clearance at `distance` if it grows from that of the ends at the rate `ramp`, up to the
+    /// preferred one. So an end which is close to an obstacle is left gently and not by a hook.
     #[inline]
-    pub(crate) fn near_ends(&self, distance: f64) -> f64 {
+    pub(crate) fn near_ends(&self, distance: f64, ramp: f64) -> f64 {
         let [start, goal] = self.ends;
-        (start + self.end_ramp * distance).min(goal + self.end_ramp * (self.length - distance))
+        (start + ramp * distance).min(goal + ramp * (self.length - distance)).min(self.clearance)
     }
 
     /// The clearance that is preferred at `distance`.
     #[inline]
     pub(crate) fn preferred(&self, distance: f64) -> f64 {
-        self.in_passage(distance).min(self.near_ends(distance))
+        OVERREACH * self.in_passage(distance).min(self.near_ends(distance, self.end_ramp))
     }
 
     /// The length that the weights and a disc's spans count in, on open floor.
@@ -178,9 +189,21 @@ impl Scale {
     /// That length at `distance`.
     #[inline]
     pub(crate) fn unit(&self, distance: f64) -> f64 {
-        let ramp =
-            |near: &Refinement| near.unit + REFINEMENT_RAMP * (distance - near.distance).abs();
-        self.refinements.iter().map(ramp).fold(self.unit_for(self.in_passage(distance)), f64::min)
+        self.refined(distance, self.unit_for(self.in_passage(distance)))
+    }
+
+    /// The length that curvature counts in at `distance`. A passage takes less from it than from the
+    /// spans, or a path would swerve to cross each door squarely.
+    #[inline]
+    pub(crate) fn bending_unit(&self, distance: f64) -> f64 {
+        let (open, narrow) = (self.open_unit(), self.unit_for(self.in_passage(distance)));
+        self.refined(distance, open + PASSAGE_SUPPLENESS * (narrow - open))
+    }
+
+    #[inline]
+    fn refined(&self, distance: f64, unit: f64) -> f64 {
+        let ramp = |near: &Refinement| near.unit + REFINEMENT_RAMP * (distance - near.distance).abs();
+        self.refinements.iter().map(ramp).fold(unit, f64::min)
     }
 
     /// Works at a finer scale round each of `distances`.

@@ -11,6 +11,7 @@ use clearway_motion::{Gear, Interpolation, Move, Path, PlanarPose, Step, wrap_an
 
 use crate::curve::Curve;
 use crate::reference::ReferencePath;
+use crate::scale::Scale;
 use crate::stretch::Stretch;
 use crate::{Fixed, Smoother};
 
@@ -32,17 +33,38 @@ const NEAR_END: f64 = 2.0;
 /// A robot that could slide faces along its curve if no move is further off its heading than this.
 const FACES_ITS_WAY: f64 = 0.3;
 
+/// A via point is passed on a curve if the path turns less than this many radians there. A sharper
+/// curve swings wide by about a third of its turn times the unit, and must not do so on short legs.
+const GENTLE_VIA: f64 = 0.8;
+
+/// A smoothed path.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Smoothed {
+    /// It is clear, and has the input's via points.
+    pub path: Path<GridPose>,
+    /// Whether some of the input is left as it was, since no clear curve was found there in time.
+    pub is_partial: bool,
+    /// Whether some curve grazes an obstacle or cuts across soft costs.
+    pub is_blemished: bool,
+}
+
 /// A path that is being smoothed.
 struct Work<'a> {
     smoother: &'a Smoother<'a>,
     /// The input, its yaws not wrapped.
     poses: Vec<GridPose>,
     gears: &'a [Gear],
-    /// The via points that the result has yet to pass.
+    /// The indices of the via points.
     via: &'a [usize],
+    /// How many of them the result has passed.
+    passed: usize,
     /// The result so far, once it has a pose, and its last yaw in the input's count of whole turns.
     out: Option<Path<GridPose>>,
     yaw: f64,
+    /// About how many poses it will have.
+    capacity: usize,
+    is_partial: bool,
+    is_blemished: bool,
 }
 
 /// The part of the input between two poses whose yaws are fixed, or the ends.
@@ -55,15 +77,14 @@ struct Section {
 }
 
 impl Smoother<'_> {
-    /// Smooths `input`, along which the robot must be clear. The result is clear too, and has the
-    /// input's via points.
-    pub fn smooth(&self, input: &Path<GridPose>, fixed: &Fixed) -> Path<GridPose> {
+    /// Smooths `input`, along which the robot must be clear.
+    pub fn smooth(&self, input: &Path<GridPose>, fixed: &Fixed) -> Smoothed {
         let mut poses = input.poses().to_vec();
         for index in 1..poses.len() {
             poses[index] = poses[index].unwrapped_near(poses[index - 1]);
         }
         let (gears, last, yaw) = (input.gears(), poses.len() - 1, poses[0].yaw);
-        let mut work = Work { smoother: self, poses, gears, via: input.via(), out: None, yaw };
+        let mut work = Work { smoother: self, poses, gears, via: input.via(), passed: 0, out: None, yaw, capacity: (1.25 * input.length() / self.spacing.0) as usize + 2 * last + 32, is_partial: false, is_blemished: false };
         let with_yaw = input.via().iter().zip(&fixed.via_yaws).filter(|(_, has_yaw)| **has_yaw);
         let ends = with_yaw.map(|(&index, _)| (index, true)).chain([(last, fixed.goal_yaw)]);
         let (mut first, mut has_yaw) = (0, fixed.start_yaw);
@@ -75,7 +96,8 @@ impl Smoother<'_> {
             );
             (first, has_yaw) = (end, true);
         }
-        work.out.expect("every section leaves a pose")
+        let Work { out, is_partial, is_blemished, .. } = work;
+        Smoothed { path: out.expect("every section leaves a pose"), is_partial, is_blemished }
     }
 
     /// The length in cells that cuts are measured by.
@@ -86,17 +108,11 @@ impl Smoother<'_> {
 
 impl Work<'_> {
     fn section(&mut self, section: &Section, fixed: &Fixed) {
-        let (Range { start, end }, is_disc) =
-            (section.poses.clone(), self.smoother.validator.footprint().is_disc());
+        let Range { start, end } = section.poses;
         if !section.is_free[0] || (section.travels.is_empty() && section.is_free[1]) {
             self.spin_to(self.poses[start]);
         }
-        let way = |at: usize| self.poses[at].chord_to(self.poses[at + 1]).normalize();
-        let goes_on = |&a: &usize, &b: &usize| {
-            let may_be_cusp =
-                || fixed.cusps || !is_disc || self.via.iter().any(|via| (a + 1..=b).contains(via));
-            self.gears[a] == self.gears[b] && (way(a).dot(&way(b)) > CUSP || !may_be_cusp())
-        };
+        let goes_on = |&a: &usize, &b: &usize| self.goes_on(a, b, fixed);
         let counts: Vec<usize> = section.travels.chunk_by(goes_on).map(<[usize]>::len).collect();
         let mut first = 0;
         for count in counts {
@@ -109,16 +125,32 @@ impl Work<'_> {
         self.pass_via_up_to(end);
     }
 
+    /// Whether one curve may stand for the move `a` and the next that travels, `b`.
+    fn goes_on(&self, a: usize, b: usize, fixed: &Fixed) -> bool {
+        let way = |at: usize| self.poses[at].chord_to(self.poses[at + 1]).normalize();
+        let (cosine, next) = (way(a).dot(&way(b)), self.via.partition_point(|&via| via <= a));
+        let is_via = self.via.get(next).is_some_and(|&via| via <= b);
+        let may_be_cusp = fixed.cusps || is_via || !self.smoother.validator.footprint().is_disc();
+        if self.gears[a] != self.gears[b] || (may_be_cusp && cosine <= CUSP) || (is_via && fixed.via_stops) {
+            return false;
+        }
+        !is_via || {
+            let before = next.checked_sub(1).map_or(0, |at| self.via[at]);
+            let after = self.via[next..].iter().copied().find(|&via| via > b).unwrap_or(self.gears.len());
+            let leg = |far: usize| self.poses[b].chord_to(self.poses[far]).norm();
+            let turn = cosine.min(1.0).acos();
+            turn < GENTLE_VIA || turn * Scale::open_unit_of(self.smoother) < leg(before).min(leg(after))
+        }
+    }
+
     fn out(&mut self) -> &mut Path<GridPose> {
         self.out.as_mut().expect("the result begins with a turn to its first yaw")
     }
 
     /// Marks the via points up to the input's pose `index` as met by the result's last pose.
     fn pass_via_up_to(&mut self, index: usize) {
-        while let [next, rest @ ..] = self.via
-            && *next <= index
-        {
-            self.via = rest;
+        while self.via.get(self.passed).is_some_and(|&next| next <= index) {
+            self.passed += 1;
             self.out().mark_via();
         }
     }
@@ -126,7 +158,7 @@ impl Work<'_> {
     /// Turns on the spot to the yaw of `pose`: the way that the input does, unless any way is clear.
     fn spin_to(&mut self, pose: GridPose) {
         let turn = pose.yaw - std::mem::replace(&mut self.yaw, pose.yaw);
-        let Some(out) = &mut self.out else { return self.out = Some(Path::new(pose)) };
+        let Some(out) = &mut self.out else { return self.out = Some(Path::with_capacity(pose, self.capacity)) };
         let is_free = self.smoother.validator.guarded().turns_freely(pose.position);
         out.spin_by(if is_free { wrap_angle(turn) } else { turn });
     }
@@ -151,11 +183,14 @@ impl Work<'_> {
                     - if turns { reach } else { 0.0 }
             };
             if let Some(cut) = (1..moves.len()).min_by(|a, b| demerit(a).total_cmp(&demerit(b))) {
+                // A polygon's path has its stops where it needs them, but a disc needs none.
+                self.is_partial |= self.smoother.validator.footprint().is_disc();
                 self.stretch(section, travels.start..travels.start + cut, cuts + 1);
                 return self.stretch(section, travels.start + cut..travels.end, cuts + 1);
             }
         }
         let Smoother { kinematics, spacing, .. } = *self.smoother;
+        self.is_partial |= length >= SHORTEST && moves.len() > 1;
         for &at in moves {
             self.spin_to(self.poses[at]);
             self.pass_via_up_to(at);
@@ -167,7 +202,8 @@ impl Work<'_> {
     }
 
     /// Goes on along `curve`, which stands for the input from its pose `first` on.
-    fn take(&mut self, Curve { poses, pins, .. }: Curve, first: usize, reference: &ReferencePath) {
+    fn take(&mut self, Curve { poses, pins, is_blemished, .. }: Curve, first: usize, reference: &ReferencePath) {
+self.is_blemished |= is_blemished;
         let (gear, mut done) = (self.gears[first], 0);
         self.spin_to(poses[0]);
         self.pass_via_up_to(first);
@@ -182,8 +218,8 @@ impl Work<'_> {
 
     /// How far along a stretch its ends and the via points between them lie.
     fn stations(&self, first: usize, reference: &ReferencePath) -> Vec<f64> {
-        let within =
-            self.via.iter().filter_map(|via| reference.distances.get(via.checked_sub(first)?));
+        let ahead = &self.via[self.via.partition_point(|&via| via < first)..];
+        let within = ahead.iter().map_while(|via| reference.distances.get(via - first));
         let mut stations: Vec<f64> =
             [0.0].iter().chain(within).copied().chain([reference.length()]).collect();
         stations.dedup();
@@ -214,10 +250,10 @@ impl Work<'_> {
             (!is_free[end] && (is_small || direction.is_none())).then_some(beyond[end])
         });
         let stations = self.stations(first, reference);
-        let attempt = |yaws| -> Result<Curve, f64> {
+        let attempt = |yaws, handy_yaws| -> Result<Curve, f64> {
             let poses = &self.poses[first..=last];
             let mut curve =
-                Stretch { smoother, poses, reference, stations: &stations, direction, yaws }
+                Stretch { smoother, poses, reference, stations: &stations, direction, yaws, handy_yaws }
                     .curve()?;
             for (end, index, distance) in [(0, 0, 0.0), (1, curve.poses.len() - 1, length)] {
                 let pose = &mut curve.poses[index];
@@ -233,14 +269,13 @@ impl Work<'_> {
             Ok(curve)
         };
         // A disc can turn on the spot anywhere, and a polygon where the input does.
-        let is_disc = smoother.validator.footprint().is_disc() && direction.is_some();
-        let surest = ends.map(|end| (!is_disc).then_some(end.yaw));
-        match attempt(eased) {
-            Err(fault)
-                if eased != surest && fault.min(length - fault) < NEAR_END * smoother.reach() =>
-            {
-                attempt(surest)
-            }
+        if smoother.validator.footprint().is_disc() && direction.is_some() {
+            let handy = [0, 1].map(|end| (!is_free[end]).then_some(beyond[end]));
+            return attempt([None; 2], handy).or_else(|_| attempt([None; 2], [None; 2]));
+        }
+        let surest = ends.map(|end| Some(end.yaw));
+        match attempt(eased, [None; 2]) {
+            Err(fault) if eased != surest && fault.min(length - fault) < NEAR_END * smoother.reach() => attempt(surest, [None; 2]),
             tried => tried,
         }
     }

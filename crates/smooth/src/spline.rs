@@ -155,16 +155,17 @@ impl Spline {
         self.sample(first, (distance - from) / length)
     }
 
-    /// Moves each control sideways by its offset, then the pinned ones to where the curve meets
-    /// their old places exactly.
+    /// Moves each control sideways by its offset.
     pub(crate) fn shift(&mut self, offsets: &[f64]) {
-        let targets: Vec<GridPoint> =
-            self.pins.iter().map(|&pin| self.controls[pin].point).collect();
         for (control, offset) in self.controls.iter_mut().zip(offsets) {
             control.point += control.sideways * *offset;
         }
-        for (&pin, target) in self.pins.iter().zip(targets) {
-            let miss = target - self.sample(pin - 1, 0.0).point;
+    }
+
+    /// Moves the pinned controls to where the curve meets `reference` exactly.
+    pub(crate) fn meet_pins(&mut self, reference: &ReferencePath) {
+        for &pin in &self.pins {
+            let miss = reference.at(self.controls[pin].distance) - self.sample(pin - 1, 0.0).point;
             self.controls[pin].point += miss / basis(0.0)[1];
         }
         self.mirror_ends();

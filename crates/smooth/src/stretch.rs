@@ -2,14 +2,15 @@
 //! refine it there.
 
 use clearway_map::{GridPoint, GridPose, Vector};
-use clearway_motion::{Interpolation, rotation};
+use clearway_motion::{Interpolation, geometry::angle_between, rotation};
 
 use crate::curve::Curve;
 use crate::reference::ReferencePath;
 use crate::scale::Scale;
 use crate::spline::Spline;
 use crate::terms::{Facing, Objective};
-use crate::{Smoother, defects};
+use crate::Smoother;
+use crate::defects::Defects;
 
 /// A span is so long beside an obstacle, plus so much of the clearance there, up to the longest. A
 /// disc's count in the unit, and a polygon's in its size.
@@ -24,6 +25,8 @@ const FEWEST_POLYGON_SPANS: f64 = 5.0;
 const POLYGON_WIDTH: f64 = 0.9;
 /// A heading that must be met takes short spans to leave: they grow this fast from there.
 const HELD_END_RAMP: f64 = 0.4;
+/// A curve is bent by up to this many radians to meet a handy yaw.
+const LONGEST_BEND: f64 = 0.12;
 /// How often a disc's curve is refined, and a polygon's, whose failures are mostly for want of a
 /// stop.
 const DISC_REFINEMENTS: u32 = 4;
@@ -43,6 +46,8 @@ pub(crate) struct Stretch<'a> {
     pub direction: Option<f64>,
     /// The yaw that each end must have, if any.
     pub yaws: [Option<f64>; 2],
+    /// The yaw that each other end takes if it nearly has it anyway, which saves a turn on the spot.
+    pub handy_yaws: [Option<f64>; 2],
 }
 
 impl Stretch<'_> {
@@ -57,31 +62,20 @@ impl Stretch<'_> {
         let refinements = if disc.is_some() { DISC_REFINEMENTS } else { POLYGON_REFINEMENTS };
         let mut fewest = usize::MAX;
         for _ in (0..=refinements).take_while(|_| !(smoother.stop)()) {
-            let clear = self.optimised(&scale).and_then(|curve| {
-                let faults = defects::faults(smoother, validator, &curve);
-                if faults.is_empty() { Ok(curve) } else { Err(faults) }
-            });
-            let mut places = match clear {
-                Ok(curve) => {
-                    let mut places = defects::shortcuts(smoother, self.reference, &scale, &curve);
-                    if let Some(disc) = disc {
-                        places.extend(defects::grazes(disc, &scale, &curve, smoother.spacing.0));
-                    } else if let Some(&place) = places.first() {
-                        return Err(place);
+            let mut places = match self.optimised(&scale) {
+                Ok(curve) => match Defects::of(smoother, validator, self.reference, &scale, &curve) {
+                    Defects { faults, .. } if !faults.is_empty() => faults,
+                    Defects { blemishes, .. } => {
+                        if blemishes.len() < fewest && (disc.is_some() || blemishes.is_empty()) {
+                            (fewest, best) = (blemishes.len(), Ok(Curve { is_blemished: !blemishes.is_empty(), ..curve }));
+                        }
+                        blemishes
                     }
-                    if places.len() < fewest {
-                        (fewest, best) = (places.len(), Ok(curve));
-                    }
-                    places
-                }
-                Err(faults) => {
-                    best = best.map_err(|_| faults[0]);
-                    faults
-                }
+                },
+                Err(kinks) => kinks,
             };
-            if places.is_empty() {
-                break;
-            }
+            let Some(&first) = places.first() else { break };
+            best = best.map_err(|_| first);
             places.sort_by(f64::total_cmp);
             places.dedup_by(|next, kept| *next - *kept < SAME_DEFECT * scale.unit(*kept));
             scale.refine(&places);
@@ -107,10 +101,12 @@ impl Stretch<'_> {
                 *yaw += swing / scale.size.max(f64::MIN_POSITIVE);
             }
         }
+        let yaws = self.bend_ends(&mut spline);
+        spline.meet_pins(self.reference);
         let mut curve = Curve::trace(self.smoother, &spline, &facing)?;
         // The curve meets these places but for rounding.
         let indices = [0, curve.poses.len() - 1];
-        for ((index, end), yaw) in indices.into_iter().zip(self.ends()).zip(self.yaws) {
+        for ((index, end), yaw) in indices.into_iter().zip(self.ends()).zip(yaws) {
             curve.poses[index] =
                 GridPose { position: end.position, yaw: yaw.unwrap_or(curve.poses[index].yaw) };
         }
@@ -169,6 +165,22 @@ impl Stretch<'_> {
         let held = held.collect();
         spline.mirror_ends();
         (Facing::Tangent(direction), held)
+    }
+
+    /// Bends each end of `spline` to its handy yaw if that is near. Returns the yaws that are met.
+    fn bend_ends(&self, spline: &mut Spline) -> [Option<f64>; 2] {
+        let count = spline.controls.len();
+        let yaws = [(0, 1, 2, 1.0), (1, count - 2, count - 3, -1.0)].map(|(end, outer, inner, sign)| {
+            self.yaws[end].or_else(|| {
+                let (yaw, from) = (self.handy_yaws[end]?, spline.controls[outer].point);
+                let way = spline.controls[inner].point - from;
+                let bend = angle_between(way, rotation(yaw) * Vector::x() * (sign * self.direction?));
+                (bend.abs() < LONGEST_BEND).then_some(())?;
+                spline.controls[inner].point = from + rotation(bend) * way;
+                Some(yaw)
+            })
+        });
+        yaws
     }
 
     /// The input's yaw at `distance`.

@@ -6,13 +6,13 @@ use clearway_map::{Cells, GridPoint, GridPose, Window};
 use clearway_motion::{Path, Steering};
 use clearway_search::Failure;
 
-use crate::Scene;
 use crate::budget::Budget;
+use crate::{Scene, Settings};
 
 /// A robot counts as at least this many cells in size, so that its steps are not minute.
 const LEAST_SIZE: f64 = 2.0;
-/// How many times as costly a metre is backwards as forwards.
-const REVERSE_COST: f64 = 2.5;
+/// An omni base that is to face forward minds reversing this many times more than another robot.
+const FACING_RELUCTANCE: f64 = 20.0;
 
 /// Somewhere that the robot must be, and the yaws that will do there. Any does if there are none.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,14 +62,11 @@ pub(super) fn fan(count: u32) -> impl Iterator<Item = f64> {
 }
 
 /// The moves and costs that the robot of `scene` is planned with.
-pub(crate) fn steering(scene: &Scene) -> Steering {
+pub(crate) fn steering(scene: &Scene, settings: &Settings) -> Steering {
     let size = Validator::from(scene).footprint().bounding_radius().0.max(LEAST_SIZE);
-    Steering {
-        kinematics: scene.planned_kinematics(),
-        size,
-        reverse_cost: REVERSE_COST,
-        from_goal: false,
-    }
+    let kinematics = scene.planned_kinematics();
+    let reluctance = if kinematics.drive == scene.kinematics().drive { 1.0 } else { FACING_RELUCTANCE };
+    Steering { kinematics, size, reverse_cost: reluctance * settings.reverse_cost, from_goal: false }
 }
 
 /// The search for one robot, prepared for one world. Each call gets the validator of that robot in
@@ -87,6 +84,11 @@ pub(crate) trait Index: Send + Sync {
 
     /// What the clear `path` costs, as a length of plain travel.
     fn cost(&self, validator: Validator<'_>, path: &Path<GridPose>) -> Cells;
+
+    /// A searched `path` moved away from obstacles, if the search leaves its paths taut round them.
+    fn loosened(&self, _: Validator<'_>, _path: &Path<GridPose>, _stop: &dyn Fn() -> bool) -> Option<Path<GridPose>> {
+        None
+    }
 
     /// Whether a search can set out from `pose`, so that an escape may end there.
     fn can_leave(&self, validator: Validator<'_>, pose: GridPose) -> bool;

@@ -15,7 +15,7 @@ use crate::{Scene, Settings};
 
 /// Prepares the index that suits the robot of `scene`.
 pub(crate) fn new(scene: &Scene, settings: &Settings) -> Box<dyn Index> {
-    let (validator, steering) = (Validator::from(scene), steering(scene));
+    let (validator, steering) = (Validator::from(scene), steering(scene, settings));
     match validator.disc() {
         Some(disc) => Box::new(disc::DiscIndex::new(disc, steering.kinematics, settings)),
         None => Box::new(polygon::PolygonIndex::new(validator, steering, settings)),

@@ -55,8 +55,8 @@ impl Solver<'_> {
 
     /// What `route` costs once it is smoothed, in cells.
     fn final_cost(&mut self, route: &mut Route) -> f64 {
-        route.smoothed = self.smooth(route);
-        self.index.cost(self.validator, route.smoothed.as_ref().unwrap_or(&route.path)).0
+        let smoothed = self.smooth(route);
+        self.index.cost(self.validator, &route.smoothed.insert(smoothed).path).0
     }
 
     /// The rest of `current` from `start` on, with detours where the robot cannot follow it, if it

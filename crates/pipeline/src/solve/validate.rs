@@ -7,13 +7,15 @@ use clearway_map::{GridPose, Pose};
 use clearway_motion::{Path, Violation, wrap_angle};
 
 use super::escape::WayOut;
-use super::{Route, Solver};
-use crate::{Cause, GoalHeading, Target, Verdict};
+use super::smooth::Smoothed;
+use super::{Route, Solver, via};
+use crate::{Cause, GoalHeading, Target, Unsmoothed, Verdict};
 
 /// A path that is proved drivable, and clear but for an escape that keeps its rule.
 pub(super) struct Validated {
     pub path: Path<Pose>,
     pub verdict: Verdict,
+    pub unsmoothed: Option<Unsmoothed>,
 }
 
 impl Solver<'_> {
@@ -21,22 +23,21 @@ impl Solver<'_> {
     pub(super) fn validate(
         &mut self,
         way_out: Option<&WayOut<'_>>,
-        path: Path<GridPose>,
+        Smoothed { path, unsmoothed }: Smoothed,
         route: &Route,
     ) -> Result<Validated, Cause> {
         let began = Instant::now();
         let validated = self.prove(way_out, path, route.ends_short);
         self.stages.certify += began.elapsed();
-        validated
+        validated.map(|(path, verdict)| Validated { path, verdict, unsmoothed })
     }
 
     fn prove(
         &self,
         way_out: Option<&WayOut<'_>>,
         mut path: Path<GridPose>,
-        ends_short: bool,
-    ) -> Result<Validated, Cause> {
-        let (scene, frame) = (self.scene, self.frame());
+        ends_short: bool) -> Result<(Path<Pose>, Verdict), Cause> {
+ let (scene, frame) = (self.scene, self.frame());
         if let Some(way_out) = way_out {
             let rest = std::mem::replace(&mut path, way_out.path.clone());
             path.append(&rest);
@@ -60,23 +61,28 @@ impl Solver<'_> {
             let escaping = scene.clearance_along(escape);
             clearance = if escaping.least < clearance.least { escaping } else { clearance };
         }
-        Ok(Validated { verdict: scene.verdict(&path, clearance, None), path })
+        let verdict = scene.verdict(&path, clearance, None);
+Ok((path, verdict))
     }
 
     /// The poses of `path` in the map's frame, with the query's own numbers at its ends and via
     /// points.
     fn in_metres(&self, path: Path<GridPose>, ends_short: bool) -> Vec<Pose> {
-        let (frame, via) = (self.frame(), path.via().to_vec());
+        let (frame, marks) = (self.frame(), path.via().to_vec());
         let mut poses = path.map(|pose| frame.pose_to_world(pose)).into_poses();
         if poses.len() == 1 {
             poses.push(poses[0]);
         }
-        for (index, &target) in via.into_iter().zip(&self.query.via) {
+        for (&index, &target) in marks.iter().zip(&self.query.via) {
             meet(target, &mut poses, index);
         }
         let last = poses.len() - 1;
         meet(self.goal_for(poses[last], ends_short), &mut poses, last);
         meet(self.query.start, &mut poses, 0);
+        poses.extend(self.approach);
+        if self.settings.stop_at_via {
+            poses = via::with_pauses(&poses, &marks);
+        }
         poses
     }
 

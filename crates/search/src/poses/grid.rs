@@ -71,10 +71,6 @@ pub(super) fn search(
         are_joined(job, space, grade, [&from, &to])
     };
     for grade in [Grade::COARSE, Grade::WIDE, Grade::TIGHT] {
-        if crate::off(["", "wide", "coarse", "tight"][if grade.is_wide { grade.stride } else { 3 }])
-        {
-            continue;
-        }
         let ends = ends_at(&mut space, grade)?;
         if join(&mut space, grade, &ends)? {
             if let Some(path) = search_between(job, &mut space, grade, trees, &ends, scratch)? {

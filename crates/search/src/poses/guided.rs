@@ -3,7 +3,7 @@
 use clearway_collision::{Disc, Validator};
 use clearway_esdf::World;
 use clearway_map::{Cells, GridPoint, Point, Window};
-use clearway_motion::{Gear, Steering};
+use clearway_motion::Steering;
 
 use super::chain::Chain;
 use super::hybrid::{Effort, HybridAStar};
@@ -27,8 +27,6 @@ const NOMINAL_WIDTH: f64 = 0.95;
 const TURNING_CLEARANCE: f64 = 0.4;
 /// The reference path is marked every so much of the robot's size.
 const MARK_SPACING: f64 = 0.15;
-/// A path that is searched along again is first thinned to points this much of the size apart.
-const THINNING: f64 = 0.3;
 /// A place for the disc is looked for at most this many cells from an end where it does not fit.
 const FURTHEST_ENTRY: f64 = 64.0;
 
@@ -85,17 +83,8 @@ impl LeadingDisc {
         trees: &mut [Tree; 2],
         scratch: &mut Scratch,
     ) -> Result<Option<Chain>, Failure> {
-        match self.route(job, heuristic_weight, trees, scratch)? {
-            Some(route) => self.follow(
-                job,
-                &route,
-                &EFFORTS[usize::from(crate::off("wary"))..if crate::off("fine") { 1 } else { 2 }],
-                trees,
-                scratch,
-            ),
-            None if crate::off("straight") => Ok(None),
-            None => self.search_straight(job, trees, scratch),
-        }
+        let route = self.route(job, heuristic_weight, trees, scratch)?;
+        route.map_or(Ok(None), |route| self.follow(job, &route, &EFFORTS, trees, scratch))
     }
 
     /// A short search along the straight line, which at least gets out of tight ends.
@@ -106,29 +95,6 @@ impl LeadingDisc {
         scratch: &mut Scratch,
     ) -> Result<Option<Chain>, Failure> {
         self.follow(job, &self.centres(trees), &EFFORTS[..1], trees, scratch)
-    }
-
-    /// `chain`, or a cheaper one that goes its way. The grid search knows which way the body can go,
-    /// but not what turning costs.
-    pub(super) fn retrace(
-        &self,
-        job: &Job<'_>,
-        chain: Chain,
-        trees: &mut [Tree; 2],
-        scratch: &mut Scratch,
-    ) -> Chain {
-        if crate::off("retrace") {
-            return chain;
-        }
-        let path = job.metric.path_of(&chain);
-        let mut line: Vec<GridPoint> =
-            path.poses().iter().map(|pose| pose.isometry().to_grid(self.anchor)).collect();
-        let end = line[line.len() - 1];
-        line.dedup_by(|next, kept| (*next - *kept).norm() < THINNING * job.metric.steering.size);
-        line.push(end);
-        let cost = |chain: &Chain| job.metric.cost_of([Gear::Spin; 2], chain.moves());
-        let other = self.follow(job, &line, &EFFORTS[..1], trees, scratch).ok().flatten();
-        other.filter(|other| cost(other) < cost(&chain)).unwrap_or(chain)
     }
 
     /// Where the disc is at the first root of each tree.
@@ -151,11 +117,7 @@ impl LeadingDisc {
         let [start, goal] = trees.each_ref().map(|tree| job.metric.clearance(&tree.branches[0].at));
         *trees = trees.each_ref().map(Tree::pruned);
         for &effort in efforts {
-            for from_goal in [goal < start, goal >= start].into_iter().take(if crate::off("both") {
-                1
-            } else {
-                2
-            }) {
+            for from_goal in [goal < start, goal >= start] {
                 let mut metric = if effort.is_wary { job.wary } else { job.metric };
                 metric.steering.from_goal = from_goal;
                 let reference = if from_goal { &backwards } else { &forwards };

@@ -9,6 +9,8 @@ use crate::Weights;
 
 /// Penalties are sampled each time the body has moved this share of its size.
 const SAMPLE_SPACING: f64 = 0.6;
+/// A turn counts, for its penalty, as this share of the way that the body's far end swings.
+const SWING_RISK: f64 = 1.0;
 
 /// A body on its drive, with the cost of moving it in cells of plain length.
 #[derive(Clone, Copy)]
@@ -19,15 +21,11 @@ pub(super) struct PoseMetric<'a> {
 }
 
 impl PoseMetric<'_> {
-    /// The clearance that costs are reckoned from.
+    /// The clearance that costs are reckoned from. The body's own field would be exact, but makes a
+    /// search three times as slow and its paths no better.
     #[inline]
     pub(super) fn clearance(&self, at: &GridIsometry) -> f64 {
-        let rough = self.validator.rough_clearance(at);
-        if crate::off("probes") && rough < self.weights.clearance.0 + 2.0 && !shows_collision(rough)
-        {
-            return self.validator.estimate(at, self.weights.clearance.0 + 2.0).clearance;
-        }
-        rough
+        self.validator.rough_clearance(at)
     }
 
     /// What a cell of travel at `point` costs beyond its length, for a body with `clearance` there.
@@ -39,6 +37,13 @@ impl PoseMetric<'_> {
         let world = self.validator.world();
         let soft = if world.has_costs() { cost * world.cost_at(point) } else { 0.0 };
         (weight * f64::from(near) + soft) / length
+    }
+
+    /// The length that a move's penalty counts over. Swinging past an obstacle is as risky as driving
+    /// past it, so the robot turns where it has clearance.
+    #[inline]
+    pub(super) fn exposure(&self, length: f64, turn: f64) -> f64 {
+        length.max(SWING_RISK * turn * self.steering.size)
     }
 
     /// The cost of `moves` between others in the gears `around`. It is infinite if the body is seen
@@ -66,7 +71,7 @@ impl PoseMetric<'_> {
             let count = ((length + turn * size) / (SAMPLE_SPACING * size)) as u32 + 1;
             for (point, rotation) in self.interpolation().samples(from, to, count) {
                 let clearance = self.clearance(&GridIsometry::new(point, rotation));
-                total += length / f64::from(count) * self.penalty(point, clearance);
+                total += self.exposure(length, turn) / f64::from(count) * self.penalty(point, clearance);
                 if shows_collision(clearance) || total >= limit {
                     return f64::INFINITY;
                 }

@@ -142,7 +142,7 @@ impl PoseSearch {
         let mut chain = match self.leader.search(&job, disc_weight, &mut trees, scratch)? {
             Some(chain) => chain,
             None => {
-                self.leader.retrace(&job, grid::search(&job, &trees, scratch)?, &mut trees, scratch)
+                grid::search(&job, &trees, scratch)?
             }
         };
         let metric = if job.wary.passes(chain.moves()) { &job.wary } else { &job.metric };

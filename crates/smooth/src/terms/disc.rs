@@ -83,7 +83,7 @@ impl Term for Clearance<'_> {
             if clearance >= scale.clearance {
                 continue;
             }
-            let wanted = attainable.min(scale.near_ends(distance)).max(0.5);
+            let wanted = attainable.min(scale.near_ends(distance, scale.end_ramp)).max(0.5);
             let target = (SPRING_TARGET * wanted).max(clearance);
             let length = (0.5 * (three[2].distance - three[0].distance)).min(scale.size + wanted);
             let weight =

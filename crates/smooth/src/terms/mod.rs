@@ -142,7 +142,7 @@ mod tests {
     fn each_terms_gradient_matches_finite_differences() {
         let mut costs = ndarray::Array2::zeros((100, 140));
         costs.slice_mut(ndarray::s![..50, 68..72]).fill(cost::LETHAL);
-        costs.slice_mut(ndarray::s![62.., 30..60]).fill(120);
+        costs.slice_mut(ndarray::s![48.., 30..50]).fill(120);
         let world = World::new(&Map::from_costs(costs, 0.05, Pose::default()).unwrap(), false, 60);
         let cart = [[0.4, 0.15], [-0.3, 0.15], [-0.3, -0.15], [0.4, -0.15]].map(Point::from);
         let cart = Footprint::polygon(&Outline::new(&cart).unwrap(), world.frame(), Cells(20.0));

@@ -26,7 +26,7 @@ pub(super) fn terms(layout: &Layout<'_>) -> Quadratic {
             sum.add_square(yaws.len() + first + 1, TURNING_WEIGHT / ahead, swing, [-1.0, 1.0]);
         }
         if first > 0 {
-            let (around, area) = (behind.midpoint(ahead), scale.unit(from.distance).powi(2));
+            let (around, area) = (behind.midpoint(ahead), scale.bending_unit(from.distance).powi(2));
             let shares = [behind.recip(), -behind.recip() - ahead.recip(), ahead.recip()];
             let bend =
                 (to.point - from.point) * shares[2] - (from.point - before.point) * shares[0];
