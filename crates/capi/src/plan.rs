@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use clearway::Cancel;
+use clearway::{Cancel, Unsmoothed};
 
 use crate::Status;
 use crate::pointer::{items, required};
@@ -89,6 +89,22 @@ impl Query {
 /// A path, and what is known about it.
 pub struct Plan(pub(crate) clearway::Plan);
 
+/// Whether a path is smoothed. One that is not is proved clear and drivable all the same.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Smoothing {
+    /// All of it is.
+    Done,
+    /// The setting `smooth` is off.
+    Off,
+    /// The time limit passed first.
+    TimeLimit,
+    /// Somewhere no clear curve was found, so the searched path's corners remain there.
+    NoClearCurve,
+    /// The smoothed path failed the last check.
+    NotProved,
+}
+
 /// What a plan holds.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
@@ -112,6 +128,8 @@ pub struct PlanInfo {
     pub cut_short: bool,
     /// Whether `clearway_planner_replan` kept the current path, with a new join to it.
     pub kept: bool,
+    /// Whether the path is smoothed, or why not.
+    pub smoothing: Smoothing,
 }
 
 /// The verdict on a path.
@@ -163,6 +181,13 @@ pub extern "C" fn clearway_plan_describe(
             escape_length: plan.escape_length().unwrap_or(0.0),
             cut_short: plan.is_cut_short(),
             kept: plan.is_kept(),
+            smoothing: match plan.unsmoothed() {
+                None => Smoothing::Done,
+                Some(Unsmoothed::Off) => Smoothing::Off,
+                Some(Unsmoothed::TimeLimit) => Smoothing::TimeLimit,
+                Some(Unsmoothed::NoClearCurve) => Smoothing::NoClearCurve,
+                Some(Unsmoothed::NotProved) => Smoothing::NotProved,
+            },
         });
         Ok(())
     })

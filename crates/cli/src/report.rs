@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clearway::batch::Answer;
 use clearway::files::{path_csv, write_atomically};
-use clearway::{Obstruction, Plan, PlanError, Planner, Stop, StopKind, Target};
+use clearway::{Obstruction, Plan, PlanError, Planner, Stop, StopKind, Target, Unsmoothed};
 use clearway_control::{Trajectory, Waypoint};
 use clearway_map::text::has_extension;
 
@@ -157,11 +157,18 @@ fn details(
         let stop = |stop: &Stop| {
             let (at, why) = (
                 plan.path()[stop.index],
-                if stop.kind == StopKind::Turn { "turn" } else { "reverse" },
+                match stop.kind {
+                    StopKind::Turn => "turn",
+                    StopKind::Reverse => "reverse",
+                    StopKind::Via => "pause",
+                },
             );
             format!("to {why} at ({:.2}, {:.2})", at.x, at.y)
         };
         lines.insert(1, ("stops", plan.stops().iter().map(stop).collect::<Vec<_>>().join(", ")));
+    }
+    if let Some(Unsmoothed::NoClearCurve | Unsmoothed::NotProved) = plan.unsmoothed() {
+        lines.push(("note", "not smoothed throughout, since no clear curve was found; the path is proved clear all the same".into()));
     }
     if plan.is_cut_short() {
         lines.push((

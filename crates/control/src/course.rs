@@ -3,7 +3,8 @@
 use clearway::{Pose, Scene, SetupError, Vector};
 use clearway_motion::geometry::angle_between;
 use clearway_motion::{
-    Gear, Interpolation, Path, PlanarPose, Run, STILL, Step, blended, facing_along, without_stray_repeats,
+    Gear, Interpolation, Path, PlanarPose, Run, STILL, Step, blended, facing_along,
+    without_stray_repeats,
 };
 
 use crate::input::check_pose;

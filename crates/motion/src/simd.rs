@@ -86,7 +86,8 @@ pub(crate) fn sin_cos(angle: f64) -> (f64, f64) {
     fn series(square: f64, first: usize) -> f64 {
         let (fourth, terms) = (square * square, &INVERSE_FACTORIALS[first..]);
         let pair = |at: usize| terms[at] + square * terms[at + 2];
-        (pair(0) + fourth * pair(4)) + fourth * fourth * (pair(8) + fourth * (pair(12) + fourth * terms[16]))
+        (pair(0) + fourth * pair(4))
+            + fourth * fourth * (pair(8) + fourth * (pair(12) + fourth * terms[16]))
     }
     let half = 0.5 * wrapped(angle);
     let (sin, cos) = (half * series(-half * half, 1), series(-half * half, 0));

@@ -88,7 +88,9 @@ impl<P: PlanarPose> Path<P> {
             match last_gear {
                 Some(last) if last != gear => stops.push(Stop { index, kind: StopKind::Reverse }),
                 None if !has_turned => {}
-                _ if !has_turned && moves.start > index => stops.push(Stop { index, kind: StopKind::Via }),
+                _ if !has_turned && moves.start > index => {
+                    stops.push(Stop { index, kind: StopKind::Via })
+                }
                 _ => stops.push(Stop { index, kind: StopKind::Turn }),
             }
             (last_gear, index, has_turned) = (Some(gear), moves.end, false);
@@ -101,6 +103,7 @@ impl<P: PlanarPose> Path<P> {
 /// `poses` without the repeats that are too few to be a [`PAUSE`].
 pub fn without_stray_repeats<P: PlanarPose>(poses: &[P]) -> Vec<P> {
     let is_same = |a: &P, b: &P| a.is_at(*b) && wrap_angle(b.yaw() - a.yaw()).abs() <= STILL;
-    let kept = poses.chunk_by(is_same).flat_map(|same| if same.len() < PAUSE { &same[..1] } else { same });
+    let kept =
+        poses.chunk_by(is_same).flat_map(|same| if same.len() < PAUSE { &same[..1] } else { same });
     kept.copied().collect()
 }

@@ -33,7 +33,6 @@ impl Status {
 /// Why a path is not smoothed, or not all of it. It is proved clear and drivable all the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Unsmoothed {
     /// The setting `smooth` is off.
     Off,

@@ -83,7 +83,16 @@ impl Scene {
         let footprint = new_footprint(&world, &robot, margin, clearance);
         let kinematics = Kinematics { drive: robot.drive(), reverses: reverse };
         Ok((
-            Self { world, footprint, robot, kinematics, faces_forward: settings.face_forward, margin, clearance, escape_depth },
+            Self {
+                world,
+                footprint,
+                robot,
+                kinematics,
+                faces_forward: settings.face_forward,
+                margin,
+                clearance,
+                escape_depth,
+            },
             field_time,
         ))
     }

@@ -298,7 +298,7 @@ fn via_points_are_met_exactly_and_smoothly() {
         assert!(
             plan.path()
                 .windows(2)
-                .all(|p| (1e-9..=CELL).contains(&(p[1].position() - p[0].position()).norm()))
+                .all(|p| p[0] != p[1] && (p[1].position() - p[0].position()).norm() <= CELL)
         );
         plan
     };

@@ -5,39 +5,13 @@ mod scenes;
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use clearway::{
-    Drive, Map, Obstruction, Plan, PlanError, Planner, Point, Pose, Query, Robot, Rule, Settings,
-    Status, StopKind, Target, cost,
+    Drive, Map, Obstruction, PlanError, Planner, Point, Pose, Query, Robot, Rule, Status, StopKind,
+    Target, cost,
 };
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
 use scenes::motion::*;
 use scenes::{clutter, random_point, scene, within};
-
-const WIDE_CART: &[[f64; 2]] = &[[0.5, 0.25], [0.5, -0.25], [-0.5, -0.25], [-0.5, 0.25]];
-
-fn prepared(map: &Map, robot: Robot, change: impl FnOnce(&mut Settings)) -> Planner {
-    let mut settings = Settings::default();
-    change(&mut settings);
-    Planner::with_settings(map, robot, settings).unwrap()
-}
-
-fn polygon(corners: &[[f64; 2]]) -> Robot {
-    Robot::polygon(corners).unwrap()
-}
-
-fn disc() -> Robot {
-    Robot::disc(0.22).unwrap()
-}
-
-fn room(width: f64, height: f64) -> Map {
-    scene(width, height, |_, _| false)
-}
-
-fn valid(planner: &Planner, plan: Result<Plan, PlanError>) -> Plan {
-    let plan = plan.unwrap();
-    assert_valid(planner, &plan);
-    plan
-}
 
 #[test]
 fn an_escape_does_not_enter_a_post_that_it_began_clear_of() {
@@ -254,6 +228,8 @@ fn random_planner(random: &mut Random, map: &Map) -> Planner {
         settings.clearance = [0.0, 0.2, 0.5][random.random_range(0..3)];
         settings.goal_tolerance = [0.0, 0.0, 0.3][random.random_range(0..3)];
         settings.spacing = [None, None, Some(0.02), Some(0.4)][random.random_range(0..4)];
+        (settings.stop_at_via, settings.face_forward) =
+            (random.random_bool(0.2), random.random_bool(0.2));
         (settings.reverse, settings.smooth) = (random.random_bool(0.6), random.random_bool(0.8));
     })
 }
@@ -293,7 +269,9 @@ fn whatever_is_planned_smoothed_or_replanned_is_clear_and_drivable_and_lists_its
             let mut results = vec![planner.solve(&query), planner.smooth(&places)];
             if let Ok(plan) = results[0].clone() {
                 assert!(query.via.iter().all(|via| plan.path().iter().any(|pose| {
-                    pose.position() == via.position && via.yaw.is_none_or(|yaw| yaw == pose.yaw)
+                    via.yaw.map_or((pose.position() - via.position).norm() < 0.05, |yaw| {
+                        *pose == Pose::at(via.position, yaw)
+                    })
                 })));
                 let Pose { x, y, yaw } = plan.path()[plan.path().len() / 8];
                 let [dx, dy, turn] = [0.03, 0.03, 0.1].map(|most| random.random_range(-most..most));

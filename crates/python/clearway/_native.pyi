@@ -35,7 +35,7 @@ _Path: TypeAlias = Plan | _Places
 @type_check_only
 class _Stop(TypedDict):
     index: int
-    kind: Literal["turn", "reverse"]
+    kind: Literal["turn", "reverse", "via"]
 
 VERSION: str
 
@@ -140,6 +140,8 @@ class Plan:
     def escape_length(self) -> float | None: ...
     @property
     def is_cut_short(self) -> bool: ...
+    @property
+    def unsmoothed(self) -> Literal["off", "time_limit", "no_clear_curve", "not_proved"] | None: ...
     @property
     def is_kept(self) -> bool: ...
     @property

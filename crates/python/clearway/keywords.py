@@ -24,6 +24,10 @@ class Settings(TypedDict, total=False):
     goal_tolerance: float
     goal_heading: Literal["exact", "either", "free"]
     reverse: bool
+    reverse_cost: float
+    face_forward: bool
+    approach: float
+    stop_at_via: bool
     escape_depth: float
     time_limit: float | None
     replan_saving: float

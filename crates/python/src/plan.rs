@@ -80,13 +80,19 @@ impl Plan {
         self.plan.is_cut_short()
     }
 
+    /// Why the path is not smoothed: "off", "time_limit", "no_clear_curve" or "not_proved". None if it is.
+    #[getter]
+    fn unsmoothed(&self) -> Option<&'static str> {
+        self.plan.unsmoothed().map(clearway::Unsmoothed::name)
+    }
+
     /// Whether Planner.replan() kept the current path, with a new join to it.
     #[getter]
     fn is_kept(&self) -> bool {
         self.plan.is_kept()
     }
 
-    /// Where the robot must be at rest: dicts of the pose's "index" and a "kind", "turn" or "reverse".
+    /// Where the robot must be at rest: dicts of the pose's "index" and a "kind", "turn", "reverse" or "via".
     #[getter]
     fn stops<'py>(&self, py: Python<'py>) -> Result<Any<'py>> {
         convert::plain(py, &self.plan.stops())

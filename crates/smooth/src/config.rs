@@ -25,8 +25,8 @@ pub struct Smoother<'a> {
 
 /// The weights of the smoother's terms, each summed along the path and relative to its length.
 ///
-/// Distances within them count in units of the robot's size plus its preferred clearance (one metre
-/// for a radius of 0.22 m and a clearance of 0.5 m), so the same weights suit any robot and map.
+/// Distances within them count in a unit that follows the robot's size and its preferred clearance,
+/// so the same weights suit any robot and map.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Weights {
     /// Of the squared distance from the input.

@@ -9,9 +9,9 @@ use crate::reference::ReferencePath;
 use crate::scale::{Probe, Scale};
 
 /// A disc grazes where it has under this share of the clearance that a step aside would give it...
-const GRAZE_SHARE: f64 = 0.35;
+const GRAZE_SHARE: f64 = 0.3;
 /// ...and lacks at least this many cells for that, which the field can tell.
-const LEAST_GRAZE: f64 = 0.1;
+const LEAST_GRAZE: f64 = 0.25;
 /// Beside an end that has little clearance, no more than its own is expected. That grows so fast.
 const GRAZE_RAMP: f64 = 0.7;
 /// How much more, from 0 to 1, the ground under the curve may cost than under the path beside it.
@@ -48,7 +48,8 @@ impl Defects {
             let nearest = (0..poses.len()).min_by(|a, b| away(a).total_cmp(&away(b)));
             defects.faults.extend(nearest.map(|index| curve.distance_of(index)));
         }
-        if defects.faults.is_empty() && validator.world().has_costs() && smoother.weights.cost > 0.0 {
+        if defects.faults.is_empty() && validator.world().has_costs() && smoother.weights.cost > 0.0
+        {
             defects.blemishes.extend(shortcuts(validator, reference, scale, curve));
         }
         defects
@@ -59,7 +60,8 @@ impl Defects {
         let (mut index, per_spacing) = (0, spacing.recip());
         while let Some([from, to, ..]) = curve.poses.get(index..) {
             let clearance = disc.estimate(from.position).0;
-            let (sure, spare) = (clearance - ESTIMATE_ERROR - spacing, clearance - GRAZE_SHARE * scale.clearance);
+            let (sure, spare) =
+                (clearance - ESTIMATE_ERROR - spacing, clearance - GRAZE_SHARE * scale.clearance);
             if sure < 0.0 && !disc.segment_is_clear(from.position, to.position) {
                 self.faults.push(curve.distance_of(index));
             } else if spare < 0.0 {

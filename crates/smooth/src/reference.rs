@@ -11,7 +11,12 @@ pub(crate) struct Bookmark(Cell<usize>);
 impl Bookmark {
     /// The index of the first of `items` that lies beyond `distance`.
     #[inline]
-    pub(crate) fn first_beyond<T>(&self, items: &[T], distance: f64, place: impl Fn(&T) -> f64) -> usize {
+    pub(crate) fn first_beyond<T>(
+        &self,
+        items: &[T],
+        distance: f64,
+        place: impl Fn(&T) -> f64,
+    ) -> usize {
         let is_passed = |item: &T| place(item) <= distance;
         let mut index = self.0.get();
         if index > 0 && !is_passed(&items[index - 1]) {
@@ -38,7 +43,11 @@ impl ReferencePath {
             total += (pair[1] - pair[0]).norm();
             total
         });
-        Self { distances: std::iter::once(0.0).chain(steps).collect(), points, bookmark: Bookmark::default() }
+        Self {
+            distances: std::iter::once(0.0).chain(steps).collect(),
+            points,
+            bookmark: Bookmark::default(),
+        }
     }
 
     pub(crate) fn length(&self) -> f64 {

@@ -11,8 +11,12 @@ use crate::reference::{Bookmark, ReferencePath};
 
 /// The unit of the weights is a disc's radius and preferred clearance over this, and at least so
 /// many cells.
-const DISC_UNIT: f64 = 0.72;
+const DISC_UNIT: f64 = 0.8;
 const LEAST_UNIT: f64 = 4.0;
+/// A small disc gains nothing by weaving, so its unit grows towards this many metres, by up to this
+/// factor.
+const CALM_UNIT: f64 = 1.0;
+const MOST_CALMING: f64 = 3.0;
 /// A polygon counts as at least this many cells in size.
 const LEAST_SIZE: f64 = 3.0;
 /// The least clearance that is preferred, in cells, so that a curve is clear between its samples.
@@ -22,15 +26,15 @@ const LEAST_POLYGON_CLEARANCE: f64 = 1.5;
 const CENTRING: f64 = 1.5;
 /// The inverse distance reaches this far beyond the preferred clearance. It fades out gently, so
 /// a path that is pulled towards a corner settles short of its end.
-const OVERREACH: f64 = 1.0;
-/// A passage shortens the length that curvature counts in by this share of what it does the spans.
-const PASSAGE_SUPPLENESS: f64 = 0.5;
+const OVERREACH: f64 = 1.1;
+/// A disc's curvature counts in this share of its unit.
+const DISC_BENDING: f64 = 0.57;
 /// How fast the preferred clearance grows along the way, from a passage and from an end with less.
-const PASSAGE_RAMP: f64 = 0.5;
-const DISC_END_RAMP: f64 = 0.2;
+const PASSAGE_RAMP: f64 = 0.8;
+const DISC_END_RAMP: f64 = 0.15;
 const POLYGON_END_RAMP: f64 = 0.3;
 /// Passages are probed each time the disc has moved this share of their half-width, or a cell.
-const PROBE_SPACING: f64 = 0.6;
+const PROBE_SPACING: f64 = 0.45;
 /// A step away from an obstacle that gains less than this share of its length has passed the middle.
 const STILL_RISING: f64 = 0.7;
 /// Each refinement shrinks the unit at its place by this factor.
@@ -65,7 +69,9 @@ impl Probe {
             at += away * step;
             let next = disc.estimate(at).0;
             if next < attainable + STILL_RISING * step {
-                attainable = attainable.max(0.5 * (attainable + step + next));
+                // Between two walls, the middle is where their clearances are equal.
+                let middle = at - away * (0.5 * (attainable + step - next)).min(step);
+                attainable = attainable.max(next).max(disc.estimate(middle).0);
                 break;
             }
             attainable = next;
@@ -96,6 +102,7 @@ pub(crate) struct Scale {
     /// A disc's radius with its margin, or how far a polygon reaches from its origin.
     pub size: f64,
     is_disc: bool,
+    calm_unit: f64,
     /// The clearance that is preferred on open floor.
     pub clearance: f64,
     /// For a disc, in order from end to end. A polygon has none.
@@ -123,6 +130,7 @@ impl Scale {
         Self {
             size,
             is_disc,
+            calm_unit: validator.world().frame().to_cells(CALM_UNIT).0,
             clearance: smoother.clearance.0.min(reach).max(least),
             stations: Vec::new(),
             bookmark: Bookmark::default(),
@@ -133,14 +141,25 @@ impl Scale {
         }
     }
 
-    pub(crate) fn new(smoother: &Smoother<'_>, reference: &ReferencePath, ends: [GridPose; 2]) -> Self {
+    pub(crate) fn new(
+        smoother: &Smoother<'_>,
+        reference: &ReferencePath,
+        ends: [GridPose; 2],
+    ) -> Self {
         let (open, validator) = (Self::open(smoother), smoother.validator);
-        let stations = validator.disc().map_or_else(Vec::new, |disc| probe_along(disc, reference, open.clearance));
+        let stations = validator
+            .disc()
+            .map_or_else(Vec::new, |disc| probe_along(disc, reference, open.clearance));
         let ends = match stations[..] {
             [first, .., last] => [first, last].map(|end| end.probe.clearance),
             _ => ends.map(|end| validator.estimate(&end.isometry(), open.clearance).clearance),
         };
-        Self { stations, length: reference.length(), ends: ends.map(|end| end.max(open.ends[0])), ..open }
+        Self {
+            stations,
+            length: reference.length(),
+            ends: ends.map(|end| end.max(open.ends[0])),
+            ..open
+        }
     }
 
     /// [`open_unit`](Self::open_unit), for any path.
@@ -180,7 +199,8 @@ impl Scale {
     #[inline]
     fn unit_for(&self, clearance: f64) -> f64 {
         if self.is_disc {
-            ((self.size + clearance.max(self.size)) / DISC_UNIT).max(LEAST_UNIT)
+            let own = (self.size + clearance.max(self.size)) / DISC_UNIT;
+            own.max(self.calm_unit.min(MOST_CALMING * own)).max(LEAST_UNIT)
         } else {
             self.size.max(clearance + 0.5 * self.size)
         }
@@ -192,17 +212,17 @@ impl Scale {
         self.refined(distance, self.unit_for(self.in_passage(distance)))
     }
 
-    /// The length that curvature counts in at `distance`. A passage takes less from it than from the
-    /// spans, or a path would swerve to cross each door squarely.
+    /// The length that curvature and fidelity count in at `distance`. Passages do not shorten it, or
+    /// a path would swerve to cross each door squarely.
     #[inline]
     pub(crate) fn bending_unit(&self, distance: f64) -> f64 {
-        let (open, narrow) = (self.open_unit(), self.unit_for(self.in_passage(distance)));
-        self.refined(distance, open + PASSAGE_SUPPLENESS * (narrow - open))
+        self.refined(distance, self.open_unit()) * if self.is_disc { DISC_BENDING } else { 1.0 }
     }
 
     #[inline]
     fn refined(&self, distance: f64, unit: f64) -> f64 {
-        let ramp = |near: &Refinement| near.unit + REFINEMENT_RAMP * (distance - near.distance).abs();
+        let ramp =
+            |near: &Refinement| near.unit + REFINEMENT_RAMP * (distance - near.distance).abs();
         self.refinements.iter().map(ramp).fold(unit, f64::min)
     }
 

@@ -84,7 +84,18 @@ impl Smoother<'_> {
             poses[index] = poses[index].unwrapped_near(poses[index - 1]);
         }
         let (gears, last, yaw) = (input.gears(), poses.len() - 1, poses[0].yaw);
-        let mut work = Work { smoother: self, poses, gears, via: input.via(), passed: 0, out: None, yaw, capacity: (1.25 * input.length() / self.spacing.0) as usize + 2 * last + 32, is_partial: false, is_blemished: false };
+        let mut work = Work {
+            smoother: self,
+            poses,
+            gears,
+            via: input.via(),
+            passed: 0,
+            out: None,
+            yaw,
+            capacity: (1.25 * input.length() / self.spacing.0) as usize + 2 * last + 32,
+            is_partial: false,
+            is_blemished: false,
+        };
         let with_yaw = input.via().iter().zip(&fixed.via_yaws).filter(|(_, has_yaw)| **has_yaw);
         let ends = with_yaw.map(|(&index, _)| (index, true)).chain([(last, fixed.goal_yaw)]);
         let (mut first, mut has_yaw) = (0, fixed.start_yaw);
@@ -131,15 +142,20 @@ impl Work<'_> {
         let (cosine, next) = (way(a).dot(&way(b)), self.via.partition_point(|&via| via <= a));
         let is_via = self.via.get(next).is_some_and(|&via| via <= b);
         let may_be_cusp = fixed.cusps || is_via || !self.smoother.validator.footprint().is_disc();
-        if self.gears[a] != self.gears[b] || (may_be_cusp && cosine <= CUSP) || (is_via && fixed.via_stops) {
+        if self.gears[a] != self.gears[b]
+            || (may_be_cusp && cosine <= CUSP)
+            || (is_via && fixed.via_stops)
+        {
             return false;
         }
         !is_via || {
             let before = next.checked_sub(1).map_or(0, |at| self.via[at]);
-            let after = self.via[next..].iter().copied().find(|&via| via > b).unwrap_or(self.gears.len());
+            let after =
+                self.via[next..].iter().copied().find(|&via| via > b).unwrap_or(self.gears.len());
             let leg = |far: usize| self.poses[b].chord_to(self.poses[far]).norm();
             let turn = cosine.min(1.0).acos();
-            turn < GENTLE_VIA || turn * Scale::open_unit_of(self.smoother) < leg(before).min(leg(after))
+            turn < GENTLE_VIA
+                || turn * Scale::open_unit_of(self.smoother) < leg(before).min(leg(after))
         }
     }
 
@@ -158,7 +174,9 @@ impl Work<'_> {
     /// Turns on the spot to the yaw of `pose`: the way that the input does, unless any way is clear.
     fn spin_to(&mut self, pose: GridPose) {
         let turn = pose.yaw - std::mem::replace(&mut self.yaw, pose.yaw);
-        let Some(out) = &mut self.out else { return self.out = Some(Path::with_capacity(pose, self.capacity)) };
+        let Some(out) = &mut self.out else {
+            return self.out = Some(Path::with_capacity(pose, self.capacity));
+        };
         let is_free = self.smoother.validator.guarded().turns_freely(pose.position);
         out.spin_by(if is_free { wrap_angle(turn) } else { turn });
     }
@@ -202,8 +220,13 @@ impl Work<'_> {
     }
 
     /// Goes on along `curve`, which stands for the input from its pose `first` on.
-    fn take(&mut self, Curve { poses, pins, is_blemished, .. }: Curve, first: usize, reference: &ReferencePath) {
-self.is_blemished |= is_blemished;
+    fn take(
+        &mut self,
+        Curve { poses, pins, is_blemished, .. }: Curve,
+        first: usize,
+        reference: &ReferencePath,
+    ) {
+        self.is_blemished |= is_blemished;
         let (gear, mut done) = (self.gears[first], 0);
         self.spin_to(poses[0]);
         self.pass_via_up_to(first);
@@ -252,9 +275,16 @@ self.is_blemished |= is_blemished;
         let stations = self.stations(first, reference);
         let attempt = |yaws, handy_yaws| -> Result<Curve, f64> {
             let poses = &self.poses[first..=last];
-            let mut curve =
-                Stretch { smoother, poses, reference, stations: &stations, direction, yaws, handy_yaws }
-                    .curve()?;
+            let mut curve = Stretch {
+                smoother,
+                poses,
+                reference,
+                stations: &stations,
+                direction,
+                yaws,
+                handy_yaws,
+            }
+            .curve()?;
             for (end, index, distance) in [(0, 0, 0.0), (1, curve.poses.len() - 1, length)] {
                 let pose = &mut curve.poses[index];
                 *pose = if direction.is_some() { pose.unwrapped_near(ends[end]) } else { *pose };
@@ -275,7 +305,11 @@ self.is_blemished |= is_blemished;
         }
         let surest = ends.map(|end| Some(end.yaw));
         match attempt(eased, [None; 2]) {
-            Err(fault) if eased != surest && fault.min(length - fault) < NEAR_END * smoother.reach() => attempt(surest, [None; 2]),
+            Err(fault)
+                if eased != surest && fault.min(length - fault) < NEAR_END * smoother.reach() =>
+            {
+                attempt(surest, [None; 2])
+            }
             tried => tried,
         }
     }

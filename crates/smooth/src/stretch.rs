@@ -4,17 +4,17 @@
 use clearway_map::{GridPoint, GridPose, Vector};
 use clearway_motion::{Interpolation, geometry::angle_between, rotation};
 
+use crate::Smoother;
 use crate::curve::Curve;
+use crate::defects::Defects;
 use crate::reference::ReferencePath;
 use crate::scale::Scale;
 use crate::spline::Spline;
 use crate::terms::{Facing, Objective};
-use crate::Smoother;
-use crate::defects::Defects;
 
 /// A span is so long beside an obstacle, plus so much of the clearance there, up to the longest. A
 /// disc's count in the unit, and a polygon's in its size.
-const DISC_SPAN: [f64; 2] = [0.5, 0.7];
+const DISC_SPAN: [f64; 2] = [0.6, 0.6];
 const POLYGON_SPAN: [f64; 2] = [0.3, 0.6];
 const LONGEST_SPAN: f64 = 2.0;
 /// Soft costs can lie anywhere, not only near obstacles, so then no span is longer than this.
@@ -63,11 +63,15 @@ impl Stretch<'_> {
         let mut fewest = usize::MAX;
         for _ in (0..=refinements).take_while(|_| !(smoother.stop)()) {
             let mut places = match self.optimised(&scale) {
-                Ok(curve) => match Defects::of(smoother, validator, self.reference, &scale, &curve) {
+                Ok(curve) => match Defects::of(smoother, validator, self.reference, &scale, &curve)
+                {
                     Defects { faults, .. } if !faults.is_empty() => faults,
                     Defects { blemishes, .. } => {
                         if blemishes.len() < fewest && (disc.is_some() || blemishes.is_empty()) {
-                            (fewest, best) = (blemishes.len(), Ok(Curve { is_blemished: !blemishes.is_empty(), ..curve }));
+                            (fewest, best) = (
+                                blemishes.len(),
+                                Ok(Curve { is_blemished: !blemishes.is_empty(), ..curve }),
+                            );
                         }
                         blemishes
                     }
@@ -170,16 +174,18 @@ impl Stretch<'_> {
     /// Bends each end of `spline` to its handy yaw if that is near. Returns the yaws that are met.
     fn bend_ends(&self, spline: &mut Spline) -> [Option<f64>; 2] {
         let count = spline.controls.len();
-        let yaws = [(0, 1, 2, 1.0), (1, count - 2, count - 3, -1.0)].map(|(end, outer, inner, sign)| {
-            self.yaws[end].or_else(|| {
-                let (yaw, from) = (self.handy_yaws[end]?, spline.controls[outer].point);
-                let way = spline.controls[inner].point - from;
-                let bend = angle_between(way, rotation(yaw) * Vector::x() * (sign * self.direction?));
-                (bend.abs() < LONGEST_BEND).then_some(())?;
-                spline.controls[inner].point = from + rotation(bend) * way;
-                Some(yaw)
-            })
-        });
+        let yaws =
+            [(0, 1, 2, 1.0), (1, count - 2, count - 3, -1.0)].map(|(end, outer, inner, sign)| {
+                self.yaws[end].or_else(|| {
+                    let (yaw, from) = (self.handy_yaws[end]?, spline.controls[outer].point);
+                    let way = spline.controls[inner].point - from;
+                    let bend =
+                        angle_between(way, rotation(yaw) * Vector::x() * (sign * self.direction?));
+                    (bend.abs() < LONGEST_BEND).then_some(())?;
+                    spline.controls[inner].point = from + rotation(bend) * way;
+                    Some(yaw)
+                })
+            });
         yaws
     }
 

@@ -118,6 +118,9 @@ fn serialize_plan<M: SerializeMap>(plan: &Plan, record: &mut M) -> Result<(), M:
     if plan.is_cut_short() {
         record.serialize_entry("cut_short", &true)?;
     }
+    if let Some(why) = plan.unsmoothed() {
+        record.serialize_entry("unsmoothed", &why)?;
+    }
     if !plan.stops().is_empty() {
         record.serialize_entry("stops", plan.stops())?;
     }

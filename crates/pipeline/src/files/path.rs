@@ -97,7 +97,8 @@ pub fn with_headings(path: &[Target]) -> Vec<Pose> {
     let mut poses = Vec::with_capacity(path.len());
     for (index, target) in path.iter().enumerate() {
         let leaving = path.get(index..index + 2).and_then(direction).unwrap_or(arriving);
-        let both = [arriving, leaving].map(|yaw| Pose::at(target.position, target.yaw.unwrap_or(yaw)));
+        let both =
+            [arriving, leaving].map(|yaw| Pose::at(target.position, target.yaw.unwrap_or(yaw)));
         poses.extend(&both[..if both[0] == both[1] { 1 } else { 2 }]);
         arriving = leaving;
     }

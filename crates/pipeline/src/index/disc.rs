@@ -99,12 +99,18 @@ impl Index for DiscIndex {
         Cells(self.metric(validator.world()).estimate(&points))
     }
 
-    fn loosened(&self, validator: Validator<'_>, path: &Path<GridPose>, stop: &dyn Fn() -> bool) -> Option<Path<GridPose>> {
+    fn loosened(
+        &self,
+        validator: Validator<'_>,
+        path: &Path<GridPose>,
+        stop: &dyn Fn() -> bool,
+    ) -> Option<Path<GridPose>> {
         let metric = self.metric(validator.world());
         (!metric.is_length() && self.cells.is_none()).then_some(())?;
         let (mut loose, mut first) = (Path::new(path.first()), 0);
         for (leg, last) in path.via().iter().copied().chain([path.gears().len()]).enumerate() {
-            let mut points: Vec<GridPoint> = path.poses()[first..=last].iter().map(|pose| pose.position).collect();
+            let mut points: Vec<GridPoint> =
+                path.poses()[first..=last].iter().map(|pose| pose.position).collect();
             points.dedup();
             metric.relax(&mut points, stop);
             loose.append(&self.follow(&points, [&loose.last().into(), &path.poses()[last].into()]));

@@ -65,8 +65,14 @@ pub(super) fn fan(count: u32) -> impl Iterator<Item = f64> {
 pub(crate) fn steering(scene: &Scene, settings: &Settings) -> Steering {
     let size = Validator::from(scene).footprint().bounding_radius().0.max(LEAST_SIZE);
     let kinematics = scene.planned_kinematics();
-    let reluctance = if kinematics.drive == scene.kinematics().drive { 1.0 } else { FACING_RELUCTANCE };
-    Steering { kinematics, size, reverse_cost: reluctance * settings.reverse_cost, from_goal: false }
+    let reluctance =
+        if kinematics.drive == scene.kinematics().drive { 1.0 } else { FACING_RELUCTANCE };
+    Steering {
+        kinematics,
+        size,
+        reverse_cost: reluctance * settings.reverse_cost,
+        from_goal: false,
+    }
 }
 
 /// The search for one robot, prepared for one world. Each call gets the validator of that robot in
@@ -86,7 +92,12 @@ pub(crate) trait Index: Send + Sync {
     fn cost(&self, validator: Validator<'_>, path: &Path<GridPose>) -> Cells;
 
     /// A searched `path` moved away from obstacles, if the search leaves its paths taut round them.
-    fn loosened(&self, _: Validator<'_>, _path: &Path<GridPose>, _stop: &dyn Fn() -> bool) -> Option<Path<GridPose>> {
+    fn loosened(
+        &self,
+        _: Validator<'_>,
+        _path: &Path<GridPose>,
+        _stop: &dyn Fn() -> bool,
+    ) -> Option<Path<GridPose>> {
         None
     }
 

@@ -29,13 +29,18 @@ pub(super) fn dock(
     let Context { scene, settings, .. } = context;
     let invalid = |why: &str| Err(PlanError::Invalid(why.to_owned()));
     let Some(yaw) = query.goal.yaw.filter(|_| settings.goal_heading != GoalHeading::Free) else {
-        return invalid("a straight approach runs along the goal's yaw; give one, or set approach to 0");
+        return invalid(
+            "a straight approach runs along the goal's yaw; give one, or set approach to 0",
+        );
     };
     if settings.approach < 0.0 && !scene.planned_kinematics().reverses {
-        return invalid("this robot does not reverse, so it cannot approach backwards; give a positive approach");
+        return invalid(
+            "this robot does not reverse, so it cannot approach backwards; give a positive approach",
+        );
     }
     // A dock is met exactly or not at all.
-    let exact = Settings { goal_tolerance: 0.0, goal_heading: GoalHeading::Exact, ..settings.clone() };
+    let exact =
+        Settings { goal_tolerance: 0.0, goal_heading: GoalHeading::Exact, ..settings.clone() };
     let context = Context { settings: &exact, ..context };
     let mut facing = |yaw: f64| {
         let query = Query { goal: Target { yaw: Some(yaw), ..query.goal }, ..query.clone() };
@@ -46,7 +51,9 @@ pub(super) fn dock(
         return given;
     }
     match (given, facing(wrap_angle(yaw + PI))) {
-        (Ok(given), Ok(turned)) => Ok(if turned.length() < given.length() { turned } else { given }),
+        (Ok(given), Ok(turned)) => {
+            Ok(if turned.length() < given.length() { turned } else { given })
+        }
         (Err(_), turned @ Ok(_)) => turned,
         (given, Err(_)) => given,
     }
@@ -84,8 +91,13 @@ fn along_line(
         return Err(PlanError::Blocked { end: End::Goal, at: goal.position(), why });
     }
     let spacing = frame.to_metres(settings.spacing_in_cells(frame));
-    let (mut line, gear) = (Path::new(entry), if length < 0.0 { Gear::Reverse } else { Gear::Forward });
-    line.push(Move { gear, to: goal }, Interpolation::Linear, if settings.smooth { spacing } else { f64::INFINITY });
+    let (mut line, gear) =
+        (Path::new(entry), if length < 0.0 { Gear::Reverse } else { Gear::Forward });
+    line.push(
+        Move { gear, to: goal },
+        Interpolation::Linear,
+        if settings.smooth { spacing } else { f64::INFINITY },
+    );
 
     // The end of a path that is given gives way to the line.
     let is_outside = |at: Point| (at - goal.position()).norm() > length.abs() * (1.0 + 1e-6);
@@ -93,7 +105,8 @@ fn along_line(
     let task = match task {
         Task::Plan => Task::Plan,
         Task::Smooth(path) => {
-            targets = path[..=path.iter().rposition(|at| is_outside(at.position)).unwrap_or(0)].to_vec();
+            targets =
+                path[..=path.iter().rposition(|at| is_outside(at.position)).unwrap_or(0)].to_vec();
             targets.push(entry.into());
             Task::Smooth(&targets)
         }
@@ -107,5 +120,6 @@ fn along_line(
         },
     };
     let query = Query { goal: entry.into(), ..query.clone() };
-    Solver { approach: &line.poses()[1..], ..Solver::new(context, &query, began, scratch) }.solve(task)
+    Solver { approach: &line.poses()[1..], ..Solver::new(context, &query, began, scratch) }
+        .solve(task)
 }

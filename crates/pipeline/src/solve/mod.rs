@@ -82,7 +82,12 @@ pub(crate) struct Context<'a> {
 }
 
 /// Answers `query`.
-pub(crate) fn answer(context: Context<'_>, query: &Query, task: Task<'_>, scratch: &mut Scratch) -> Result<Plan, PlanError> {
+pub(crate) fn answer(
+    context: Context<'_>,
+    query: &Query,
+    task: Task<'_>,
+    scratch: &mut Scratch,
+) -> Result<Plan, PlanError> {
     let (began, query) = (Instant::now(), via::merged(context.scene, query));
     if context.settings.approach == 0.0 {
         Solver::new(context, &query, began, scratch).solve(task)
@@ -92,7 +97,12 @@ pub(crate) fn answer(context: Context<'_>, query: &Query, task: Task<'_>, scratc
 }
 
 impl<'a> Solver<'a> {
-    fn new(Context { scene, index, settings }: Context<'a>, query: &'a Query, began: Instant, scratch: &'a mut Scratch) -> Self {
+    fn new(
+        Context { scene, index, settings }: Context<'a>,
+        query: &'a Query,
+        began: Instant,
+        scratch: &'a mut Scratch,
+    ) -> Self {
         scratch.take_work();
         let budget = Budget {
             deadline: Deadline::new(began, settings.time_limit, query.cancel.as_ref()),
@@ -102,7 +112,19 @@ impl<'a> Solver<'a> {
             cut_short: false,
         };
         let (validator, steering) = (scene.into(), index::steering(scene, settings));
-        Self { scene, validator, steering, index, settings, query, approach: &[], budget, has_escaped: false, began, stages: Stages::default() }
+        Self {
+            scene,
+            validator,
+            steering,
+            index,
+            settings,
+            query,
+            approach: &[],
+            budget,
+            has_escaped: false,
+            began,
+            stages: Stages::default(),
+        }
     }
 
     /// The whole flow, for `plan`, `smooth` and `replan` alike.

@@ -26,7 +26,8 @@ const TELLING: f64 = 0.9;
 pub(super) fn without_jitter(scene: &Scene, path: &[Target]) -> Vec<Target> {
     let (kinematics, robot) = (scene.planned_kinematics(), scene.robot());
     let is_finite = |at: &Target| at.position.iter().chain(&at.yaw).all(|value| value.is_finite());
-    let poses: Option<Vec<Pose>> = path.iter().map(|at| Some(Pose::at(at.position, at.yaw?))).collect();
+    let poses: Option<Vec<Pose>> =
+        path.iter().map(|at| Some(Pose::at(at.position, at.yaw?))).collect();
     // A polygon that does not slide may need every pose of a manoeuvre.
     let steers = robot.outline().is_some() && !kinematics.slides();
     let is_drivable = || poses.is_some_and(|poses| kinematics.classify(poses).1.is_none());
@@ -88,7 +89,10 @@ fn furthest(part: &[Target], lever: f64) -> (f64, usize) {
         let within = ahead.clamp(0.0, length);
         let yaws = first.yaw.zip(last.yaw).zip(at.yaw);
         let swing = yaws.map_or(0.0, |((from, to), yaw)| {
-            lever * wrap_angle(yaw - from - wrap_angle(to - from) * within / length.max(f64::MIN_POSITIVE))
+            lever
+                * wrap_angle(
+                    yaw - from - wrap_angle(to - from) * within / length.max(f64::MIN_POSITIVE),
+                )
         });
         reached = if ahead > reached.0 { (ahead, index) } else { reached };
         // Both ends of a step back are noisy, so it counts half.

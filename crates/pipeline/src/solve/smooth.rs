@@ -22,7 +22,10 @@ impl Solver<'_> {
     /// `route` smoothed, as far as that is wanted and possible.
     pub(super) fn smooth(&mut self, route: &mut Route) -> Smoothed {
         if route.source == Source::Kept {
-            return Smoothed { path: self.subdivided(route), unsmoothed: self.wants_smoothing(route).err() };
+            return Smoothed {
+                path: self.subdivided(route),
+                unsmoothed: self.wants_smoothing(route).err(),
+            };
         }
         if let Err(why) = self.wants_smoothing(route) {
             return self.fall_back(route, why);
@@ -34,7 +37,7 @@ impl Solver<'_> {
             best = if second.is_partial && !best.is_partial { best } else { second };
         }
         let is_late = best.is_partial && self.budget.deadline.has_passed();
-        self.budget.cut_short |= is_late;
+        self.budget.cut_short |= self.budget.deadline.has_passed();
         let why = if is_late { Unsmoothed::TimeLimit } else { Unsmoothed::NoClearCurve };
         Smoothed { path: best.path, unsmoothed: best.is_partial.then_some(why) }
     }

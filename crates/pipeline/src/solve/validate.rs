@@ -36,8 +36,9 @@ impl Solver<'_> {
         &self,
         way_out: Option<&WayOut<'_>>,
         mut path: Path<GridPose>,
-        ends_short: bool) -> Result<(Path<Pose>, Verdict), Cause> {
- let (scene, frame) = (self.scene, self.frame());
+        ends_short: bool,
+    ) -> Result<(Path<Pose>, Verdict), Cause> {
+        let (scene, frame) = (self.scene, self.frame());
         if let Some(way_out) = way_out {
             let rest = std::mem::replace(&mut path, way_out.path.clone());
             path.append(&rest);
@@ -62,7 +63,7 @@ impl Solver<'_> {
             clearance = if escaping.least < clearance.least { escaping } else { clearance };
         }
         let verdict = scene.verdict(&path, clearance, None);
-Ok((path, verdict))
+        Ok((path, verdict))
     }
 
     /// The poses of `path` in the map's frame, with the query's own numbers at its ends and via

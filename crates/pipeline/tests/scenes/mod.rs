@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test file uses its own part")]
 
 pub mod motion;
+pub mod quality;
 
 use clearway::{Map, Plan, Planner, Point, Pose, Robot, Scene, Settings, cost};
 use clearway_collision::Validator;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::f64::consts::{PI, TAU};
 
-use clearway::{Drive, Plan, Planner, Point, Pose, Status, cost};
+use clearway::{Drive, Map, Plan, PlanError, Planner, Point, Pose, Robot, Settings, Status, cost};
 use clearway_control::{Limits, Trajectory};
 use geo::{BoundingRect, Distance, Euclidean};
 
@@ -22,6 +22,32 @@ pub const FORK: &[[f64; 2]] = &[
     [0.3, 0.25],
     [-0.25, 0.25],
 ];
+
+pub const WIDE_CART: &[[f64; 2]] = &[[0.5, 0.25], [0.5, -0.25], [-0.5, -0.25], [-0.5, 0.25]];
+
+pub fn prepared(map: &Map, robot: Robot, change: impl FnOnce(&mut Settings)) -> Planner {
+    let mut settings = Settings::default();
+    change(&mut settings);
+    Planner::with_settings(map, robot, settings).unwrap()
+}
+
+pub fn polygon(corners: &[[f64; 2]]) -> Robot {
+    Robot::polygon(corners).unwrap()
+}
+
+pub fn disc() -> Robot {
+    Robot::disc(0.22).unwrap()
+}
+
+pub fn room(width: f64, height: f64) -> Map {
+    super::scene(width, height, |_, _| false)
+}
+
+pub fn valid(planner: &Planner, plan: Result<Plan, PlanError>) -> Plan {
+    let plan = plan.unwrap();
+    assert_valid(planner, &plan);
+    plan
+}
 
 pub fn turn_between(from: f64, to: f64) -> f64 {
     (to - from + PI).rem_euclid(TAU) - PI

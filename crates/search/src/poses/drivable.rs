@@ -67,8 +67,7 @@ fn leap_along(
             }
         }
     }
-    let may_shuffle =
-        metric.steering.kinematics.gears().contains(&Gear::Reverse);
+    let may_shuffle = metric.steering.kinematics.gears().contains(&Gear::Reverse);
     for leap in leaps.into_iter().filter(|&leap| may_shuffle && leap <= LONGEST_SHUFFLE) {
         if let Some(strokes) = shuffle(job, last.to, poses[leap].unwrapped_near(last.to))? {
             return Ok(Some((leap, strokes)));
@@ -132,8 +131,7 @@ pub(super) fn drop_stops(metric: &PoseMetric<'_>, chain: &mut Chain, stop: &dyn 
     let saving = LEAST_SAVING * metric.steering.stop_cost();
     // Costs are sampled, so two stretches can each seem cheaper than the other.
     let (mut at, mut changes_left) = (1, chain.len());
-    while at + 1 < chain.len() && changes_left > 0 && saving > 0.0 && !stop()
-    {
+    while at + 1 < chain.len() && changes_left > 0 && saving > 0.0 && !stop() {
         let stops = chain.gear_into(at) != chain.gear_into(at + 1);
         let better = BYPASSES.iter().filter(|_| stops).find_map(|&[before, after]| {
             let (from, to) = (at.saturating_sub(before), (at + after).min(chain.len() - 1));

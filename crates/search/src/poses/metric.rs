@@ -71,7 +71,8 @@ impl PoseMetric<'_> {
             let count = ((length + turn * size) / (SAMPLE_SPACING * size)) as u32 + 1;
             for (point, rotation) in self.interpolation().samples(from, to, count) {
                 let clearance = self.clearance(&GridIsometry::new(point, rotation));
-                total += self.exposure(length, turn) / f64::from(count) * self.penalty(point, clearance);
+                total +=
+                    self.exposure(length, turn) / f64::from(count) * self.penalty(point, clearance);
                 if shows_collision(clearance) || total >= limit {
                     return f64::INFINITY;
                 }

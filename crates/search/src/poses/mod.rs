@@ -141,9 +141,7 @@ impl PoseSearch {
         let disc_weight = job.heuristic_weight / LEAST_HEURISTIC_WEIGHT;
         let mut chain = match self.leader.search(&job, disc_weight, &mut trees, scratch)? {
             Some(chain) => chain,
-            None => {
-                grid::search(&job, &trees, scratch)?
-            }
+            None => grid::search(&job, &trees, scratch)?,
         };
         let metric = if job.wary.passes(chain.moves()) { &job.wary } else { &job.metric };
         drivable::drop_stops(metric, &mut chain, job.stop);

@@ -13,13 +13,12 @@ const SAMPLES: [f64; 2] = [2.0, 8.0];
 /// Samples are close enough that the end of a wall between two takes at most this share of the
 /// clearance that they measure.
 const UNSEEN_SHARE: f64 = 0.15;
-/// A spring draws the curve to this share of the attainable clearance...
-const SPRING_TARGET: f64 = 0.85;
-/// ...and is as stiff as the inverse distance is on its way there, over this share of that.
+/// A spring draws the curve to the attainable clearance, and is as stiff as the inverse distance is
+/// over this share of that.
 const SPRING_WIDTH: f64 = 0.55;
 /// The Hessian is taken at no less than this share of the preferred clearance, where it is so steep
 /// that it would freeze the curve.
-const STEEPEST: f64 = 0.15;
+const STEEPEST: f64 = 0.1;
 
 struct Weighted {
     sample: Sample,
@@ -84,7 +83,7 @@ impl Term for Clearance<'_> {
                 continue;
             }
             let wanted = attainable.min(scale.near_ends(distance, scale.end_ramp)).max(0.5);
-            let target = (SPRING_TARGET * wanted).max(clearance);
+            let target = wanted.max(clearance);
             let length = (0.5 * (three[2].distance - three[0].distance)).min(scale.size + wanted);
             let weight =
                 length * smoother.weights.obstacle / (2.0 * (SPRING_WIDTH * target).powi(2));

@@ -9,10 +9,15 @@ use crate::spline::WIDTH;
 const PIN_STIFFNESS: f64 = 50.0;
 /// The weight of a free yaw's turning, as of the squared speed at which it swings the body.
 const TURNING_WEIGHT: f64 = 0.3;
+/// A change of curvature costs as curvature does over this share of the unit. That tells against a
+/// swerve one way and back, and not against a steady bend round a corner.
+const STEERING_LENGTH: f64 = 0.7;
 
 pub(super) fn terms(layout: &Layout<'_>) -> Quadratic {
     let (Layout { spline, scale, smoother, .. }, count) = (layout, layout.variable_count());
     let mut sum = Quadratic { hessian: Banded::zeros(count), linear: vec![0.0; count] };
+    // The curvature at the control before, and its slopes.
+    let mut last = (0.0, [0.0; 3]);
     for (first, span) in spline.controls.windows(WIDTH).enumerate() {
         let [before, from, to] = [span[0], span[1], span[2]];
         let (behind, ahead) = (from.distance - before.distance, to.distance - from.distance);
@@ -26,7 +31,8 @@ pub(super) fn terms(layout: &Layout<'_>) -> Quadratic {
             sum.add_square(yaws.len() + first + 1, TURNING_WEIGHT / ahead, swing, [-1.0, 1.0]);
         }
         if first > 0 {
-            let (around, area) = (behind.midpoint(ahead), scale.bending_unit(from.distance).powi(2));
+            let (around, area) =
+                (behind.midpoint(ahead), scale.bending_unit(from.distance).powi(2));
             let shares = [behind.recip(), -behind.recip() - ahead.recip(), ahead.recip()];
             let bend =
                 (to.point - from.point) * shares[2] - (from.point - before.point) * shares[0];
@@ -34,6 +40,13 @@ pub(super) fn terms(layout: &Layout<'_>) -> Quadratic {
                 std::array::from_fn(|k| shares[k] * span[k].sideways.dot(&from.sideways));
             let curvature = smoother.weights.curvature * area / around;
             sum.add_square(first, curvature, bend.dot(&from.sideways), slopes);
+            let now = (bend.dot(&from.sideways) / around, slopes.map(|slope| slope / around));
+            if first > 1 {
+                let changes = [-last.1[0], now.1[0] - last.1[1], now.1[1] - last.1[2], now.1[2]];
+                let weight = curvature * around * STEERING_LENGTH.powi(2) * area / behind;
+                sum.add_square(first - 1, weight, now.0 - last.0, changes);
+            }
+            last = now;
             sum.add_square(first + 1, smoother.weights.fidelity * around / area, 0.0, [1.0]);
         }
     }
