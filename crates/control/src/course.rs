@@ -121,7 +121,11 @@ pub(crate) fn segments(
         }
     }
     if let Some(mask) = mask {
-        all = all.iter().flat_map(|segment| masked(segment, mask, limits.speed)).collect();
+        let mut in_force = limits.speed;
+        all = all
+            .iter()
+            .flat_map(|segment| masked(segment, mask, limits.speed, &mut in_force))
+            .collect();
     }
     let mut entry_rate = 0.0f64;
     for segment in all.iter_mut().rev() {
@@ -139,7 +143,12 @@ pub(crate) fn segments(
 }
 
 /// `whole`, cut wherever the mask's speed limit changes.
-fn masked(whole: &ProfileSegment, mask: &SpeedMask, top: f64) -> Vec<ProfileSegment> {
+fn masked(
+    whole: &ProfileSegment,
+    mask: &SpeedMask,
+    top: f64,
+    in_force: &mut f64,
+) -> Vec<ProfileSegment> {
     if whole.on_spot {
         return vec![*whole];
     }
@@ -155,7 +164,10 @@ fn masked(whole: &ProfileSegment, mask: &SpeedMask, top: f64) -> Vec<ProfileSegm
             ..*whole
         }
     };
-    mask.pieces(whole.from.position(), whole.to.position(), top).into_iter().map(piece).collect()
+    mask.pieces(whole.from.position(), whole.to.position(), top, in_force)
+        .into_iter()
+        .map(piece)
+        .collect()
 }
 
 /// A disc's poses along the same line, with its turns at the ends and at sharp corners made on the

@@ -24,7 +24,8 @@ pub enum SpeedUnit {
 }
 
 /// Zones with a speed limit of `base + multiplier * value`, where `value` is the mask's occupancy
-/// under the robot's origin. A value of 0, an unknown cell and all outside the mask have no limit.
+/// under the robot's origin. A value of 0 has no limit. On an unknown cell and outside the mask,
+/// the robot keeps the limit that it last had.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SpeedMask {
     mask: Map,
@@ -44,17 +45,28 @@ impl SpeedMask {
         Ok(Self { mask, unit, base, multiplier })
     }
 
-    /// The speed allowed at `point` to a robot whose top speed is `top`.
+    /// The speed allowed to a robot that starts at `point`, and whose top speed is `top`.
     pub fn limit_at(&self, point: Point, top: f64) -> f64 {
+        self.stated_limit(point, top).unwrap_or(top)
+    }
+
+    fn stated_limit(&self, point: Point, top: f64) -> Option<f64> {
         let scale = if self.unit == SpeedUnit::Percent { 0.01 * top } else { 1.0 };
-        let value = self.mask.occupancy_at(point).filter(|&value| value > 0);
-        value.map_or(top, |value| {
-            ((self.base + self.multiplier * f64::from(value)) * scale).clamp(0.0, top)
+        Some(match self.mask.occupancy_at(point)? {
+            0 => top,
+            value => ((self.base + self.multiplier * f64::from(value)) * scale).clamp(0.0, top),
         })
     }
 
-    /// Cuts a segment where its limit changes.
-    pub(crate) fn pieces(&self, a: Point, b: Point, top: f64) -> Vec<MaskedPiece> {
+    /// Cuts a segment where its limit changes. `in_force` is the limit on entering the segment, and
+    /// then on leaving it.
+    pub(crate) fn pieces(
+        &self,
+        a: Point,
+        b: Point,
+        top: f64,
+        in_force: &mut f64,
+    ) -> Vec<MaskedPiece> {
         let frame = self.mask.frame();
         let (from, to) = (frame.to_grid(a), frame.to_grid(b));
         let crossings = |from: f64, to: f64, lines: usize| {
@@ -70,7 +82,9 @@ impl SpeedMask {
         cuts.dedup_by(|next, kept| *next - *kept < CUT_TOLERANCE);
         let mut pieces: Vec<MaskedPiece> = Vec::new();
         for pair in cuts.windows(2) {
-            let limit = self.limit_at(a + (b - a) * pair[0].midpoint(pair[1]), top);
+            let middle = a + (b - a) * pair[0].midpoint(pair[1]);
+            let limit = self.stated_limit(middle, top).unwrap_or(*in_force);
+            *in_force = limit;
             pieces.pop_if(|last| last.limit == limit);
             pieces.push(MaskedPiece { end: pair[1], limit });
         }
