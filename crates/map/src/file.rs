@@ -19,7 +19,7 @@ impl Map {
     /// If a file is missing, damaged or past the limits of [`Frame::new`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self, MapError> {
         let path = path.as_ref();
-        if has_extension(path, &["pgm", "png", "bmp", "jpg", "jpeg", "ppm", "pnm"]) {
+        if has_extension(path, &["pgm", "png", "bmp", "jpg", "jpeg", "ppm", "pnm", "tif", "tiff"]) {
             let problem = "an image has no scale or origin; give the map's YAML file instead";
             return Err(FileError::new(path, problem).into());
         }

@@ -36,27 +36,26 @@ pub fn read(path: &Path, limit: u64) -> Result<String, FileError> {
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// A YAML file of settings.
+/// The documents of a YAML file that are not empty. A repeated key reaches `T` each time.
 ///
 /// # Errors
-/// If it cannot be read, or is not a `T`.
-pub fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<T, FileError> {
+/// If it cannot be read, or a document is not a `T`.
+pub fn read_yaml<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, FileError> {
     // As lenient as ROS's own parser.
     let options = serde_saphyr::options! {
-           duplicate_keys: serde_saphyr::DuplicateKeyPolicy::LastWins,
-           non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
-           strict_indentation: false,
-           strict_booleans: true,
-    with_snippet: false,
-       };
-    serde_saphyr::from_str_with_options(&read(path, MAX_SETTINGS_BYTES)?, options).map_err(
-        |error| {
-            FileError::new(
-                path,
-                format!("{error}; write YAML lines such as `key: value`, indented by spaces"),
-            )
-        },
-    )
+        duplicate_keys: serde_saphyr::DuplicateKeyPolicy::PassThrough,
+        non_finite_float_policy: serde_saphyr::NonFiniteFloatPolicy::AsString,
+        legacy_octal_numbers: true,
+        strict_indentation: false,
+        strict_booleans: true,
+        with_snippet: false,
+    };
+    let text = read(path, MAX_SETTINGS_BYTES)?;
+    serde_saphyr::from_multiple_with_options(&text, options).map_err(|error| {
+        let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+        let remedy = "write YAML lines such as `key: value`, indented by spaces";
+        FileError::new(path, format!("{cause}; {remedy}"))
+    })
 }
 
 /// Whether the file's name ends in one of `extensions`, in any letter case.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Cursor;
 
-use clearway_map::cost::{FREE, LETHAL, UNKNOWN};
+use clearway_map::cost::{self, FREE, LETHAL, UNKNOWN};
 use clearway_map::{Map, Point, Pose};
 use image::{DynamicImage, GrayAlphaImage, GrayImage, ImageFormat, RgbImage};
 use ndarray::{Array2, array};
@@ -57,6 +57,7 @@ fn every_kind() -> Vec<Vec<u8>> {
         pgm(&GREYS),
         [b"P5\r\n3 2\r\n255\r\n".as_slice(), &GREYS].concat(),
         b"P2\n3 2\n255\n0 254 205\n255 128 10\n".to_vec(),
+        b"P2\n3 2\n255\n# 1 2\n0 254 205# 3\n255 128 10\n".to_vec(),
         b"P2\r\n3 2\r\n255\r\n0 254 205\r\n255 128 10\r\n".to_vec(),
         [b"P5\n3 2\n65535\n".as_slice(), &GREYS.map(|grey| [grey; 2]).concat()].concat(),
         [b"P6\r\n3 2\r\n255\r\n".as_slice(), &GREYS.map(|grey| [grey; 3]).concat()].concat(),
@@ -69,6 +70,9 @@ fn every_kind() -> Vec<Vec<u8>> {
         encoded(grey.to_rgba16(), ImageFormat::Png),
         encoded(grey.to_luma8(), ImageFormat::Bmp),
         encoded(grey.to_rgb8(), ImageFormat::Bmp),
+        encoded(grey.to_luma8(), ImageFormat::Tiff),
+        encoded(grey.to_luma16(), ImageFormat::Tiff),
+        encoded(grey.to_rgba8(), ImageFormat::Tiff),
     ]
 }
 
@@ -89,7 +93,7 @@ fn every_kind_of_image_gives_the_same_map() {
 fn one_odd_pixel_in_a_long_run_is_kept() {
     let odd = |x: u32, y: u32| x == y;
     let colour =
-        RgbImage::from_fn(80, 80, |x, y| [255, if odd(x, y) { 0 } else { 255 }, 255].into());
+        RgbImage::from_fn(80, 80, |x, y| if odd(x, y) { [255, 0, 0] } else { [255; 3] }.into());
     let alpha = GrayAlphaImage::from_fn(80, 80, |x, y| [255, 255 - u8::from(odd(x, y))].into());
     for (image, cost) in [(DynamicImage::from(colour), LETHAL), (alpha.into(), UNKNOWN)] {
         let diagonal =
@@ -112,7 +116,26 @@ fn negate_and_modes() {
     let raw = percents(&format!("{YAML}mode: raw"), [0, 1, 99, 100, 101, 255]);
     assert_eq!(raw, [Some(0), Some(1), Some(99), Some(100), None, None]);
     let scale = format!("{YAML}Mode: Scale").replace("0.65", "1").replace("0.25", "0");
-    assert_eq!(percents(&scale, [255, 205, 128, 51, 1, 0]), [0, 20, 50, 80, 99, 100].map(Some));
+    assert_eq!(percents(&scale, [255, 205, 128, 2, 1, 0]), [0, 20, 50, 99, 100, 100].map(Some));
+}
+
+#[test]
+fn colours_and_wide_greys_are_weighed_as_in_nav2() {
+    let green = RgbImage::from_pixel(1, 1, [0, 128, 0].into());
+    assert_eq!(open(YAML, &encoded(green, ImageFormat::Png)).unwrap().costs(), array![[LETHAL]]);
+    let raw = |image: &[u8]| {
+        let map = open(&format!("{YAML}mode: raw"), image).unwrap();
+        map.costs().iter().filter_map(|&cell| cost::to_occupancy(cell)).collect::<Vec<_>>()
+    };
+    assert_eq!(raw(b"P3 4 1 255  255 0 0  0 128 0  0 0 255  0 1 0"), [76, 75, 29, 0]);
+    assert_eq!(raw(b"P2 3 1 65535  256 257 25699"), [0, 1, 99]);
+}
+
+#[test]
+fn the_grey_of_unexplored_cells_is_a_wall_if_the_threshold_says_so() {
+    let strict = YAML.replace("0.65", "0.15").replace("0.25", "0.1");
+    let expected = array![[FREE, LETHAL, LETHAL], [LETHAL, FREE, LETHAL]];
+    assert_eq!(open(&strict, &pgm(&GREYS)).unwrap().costs(), expected);
 }
 
 #[test]
@@ -127,6 +150,7 @@ fn yaml_as_it_is_found() {
         YAML.replace("image: ", "image: C:\\maps\\"),
         YAML.replace("negate: 0\n", "other: {keys: [1, .inf]}\n"),
         format!("\u{feff}---\n# saved\n{YAML}").replace('\n', " \r\n"),
+        format!("{YAML}resolution: 0.05\n---\n"),
         format!("%YAML:1.0\n---\n{YAML}"),
     ];
     let clean = open(YAML, &pgm(&GREYS));
@@ -148,6 +172,7 @@ fn faults_are_named() {
         ("negate: 0", "negate: maybe", "`negate` is"),
         ("negate: 0", "mode: binary", "`mode` is"),
         ("negate: 0", "Resolution: 1", "given twice"),
+        ("negate: 0", "resolution: 1", "given twice"),
         ("free_thresh", "free_tresh", "`free_thresh` is missing"),
         ("image: ", "image: other/", "no such file"),
     ];
@@ -155,7 +180,8 @@ fn faults_are_named() {
         let error = open(&YAML.replace(from, to), &pgm(&GREYS)).unwrap_err();
         assert!(error.contains(cause) && error.contains("my map.yml"), "{error}");
     }
-    let image_faults: [(&[u8], &str); 5] = [
+    let image_faults: [(&[u8], &str); 6] = [
+        (&encoded(image::Rgb32FImage::new(3, 2), ImageFormat::Tiff), "save it as a PNG"),
         (&pgm(&GREYS[..5]), "truncated"),
         (b"P5\n0 0\n255\n", "0 x 0 cells"),
         (b"P5\n90000 90000\n255\n", "90000 x 90000 cells"),

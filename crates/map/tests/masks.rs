@@ -7,12 +7,14 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 #[test]
-fn occupancy_comes_back_exactly_and_only_100_blocks() {
+fn occupancy_comes_back_exactly_and_99_is_inscribed() {
     for value in 0..=100 {
         let cost = cost::from_occupancy(value);
         assert_eq!(cost::to_occupancy(cost), Some(value as u8));
-        assert_eq!((cost == FREE, cost > cost::HIGHEST_SOFT), (value == 0, value == 100));
+        assert_eq!((cost == FREE, cost > cost::HIGHEST_SOFT), (value == 0, value >= 99));
     }
+    assert_eq!([99, 100].map(cost::from_occupancy), [cost::INSCRIBED, LETHAL]);
+    assert_eq!(cost::to_occupancy(cost::HIGHEST_SOFT), Some(98));
     let map = |cells: Array2<i8>| Map::from_occupancy(cells.t(), 1.0, Pose::default());
     assert_eq!(
         map(array![[-1, 100], [0, 50]]).unwrap().costs(),

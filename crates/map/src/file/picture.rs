@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use image::codecs::pnm::{PnmDecoder, PnmSubtype, SampleEncoding};
-use image::{ImageDecoder, ImageFormat, ImageReader, Limits};
+use image::{ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 use ndarray::Array2;
 
 use super::pixels::{Layout, Legend};
@@ -23,8 +23,8 @@ pub(super) fn read(path: &Path, legend: &Legend) -> Costs {
     match image::guess_format(file.fill_buf().map_err(io)?) {
         Ok(ImageFormat::Png) => picture.png(file),
         Ok(ImageFormat::Pnm) => picture.pnm(file),
-        Ok(format @ (ImageFormat::Bmp | ImageFormat::Jpeg)) => picture.other(file, format),
-        _ => Err(FileError::new(path, "not a PGM, PNG, BMP or JPEG image; save it as one")),
+        Ok(format @ (ImageFormat::Bmp | ImageFormat::Jpeg | ImageFormat::Tiff)) => picture.other(file, format),
+        _ => Err(FileError::new(path, "not a PGM, PNG, BMP, JPEG or TIFF image; save it as one")),
     }
 }
 
@@ -76,7 +76,11 @@ impl Picture<'_> {
             }
         }
         if subtype != PnmSubtype::Graymap(SampleEncoding::Binary) || white != 255 {
-            let decoder = PnmDecoder::new(BufReader::new(header.chain(file)));
+            let samples: Box<dyn Read> = match subtype.sample_encoding() {
+                SampleEncoding::Ascii => Box::new(Uncommented { text: file, in_comment: false }),
+                SampleEncoding::Binary => Box::new(file),
+            };
+            let decoder = PnmDecoder::new(BufReader::new(header.chain(samples)));
             return self.whole(decoder.map_err(|error| self.damaged(error))?);
         }
         let grid = self.blank(size)?;
@@ -92,17 +96,20 @@ impl Picture<'_> {
         let mut reader = ImageReader::with_format(file, format);
         // The map's own limits are checked before any pixel is decoded.
         reader.limits(Limits::no_limits());
-        self.whole(reader.into_decoder().map_err(|error| self.damaged(error))?)
+        self.whole(reader.into_decoder().map_err(|error| self.undecodable(error))?)
     }
 
     fn whole(&self, decoder: impl ImageDecoder) -> Costs {
         let grid = self.blank(decoder.dimensions())?;
         let color = decoder.color_type();
+        if color.bytes_per_pixel() > 2 * color.channel_count() {
+            return Err(self.unsupported());
+        }
         let wide =
             (color.bytes_per_pixel() > color.channel_count()).then_some(u16::from_ne_bytes as _);
         let layout = Layout { channels: color.channel_count().into(), wide };
         let mut pixels = zeroed(self.path, decoder.total_bytes() as usize)?;
-        decoder.read_image(&mut pixels).map_err(|error| self.damaged(error))?;
+        decoder.read_image(&mut pixels).map_err(|error| self.undecodable(error))?;
         let mut rows = pixels.chunks_exact(grid.ncols() * layout.bytes());
         by_rows(grid, |costs| {
             let row = rows.next().ok_or_else(|| self.damaged("it ends early"))?;
@@ -115,9 +122,41 @@ impl Picture<'_> {
         blank_grid(self.path, cols as usize, rows as usize)
     }
 
+    fn undecodable(&self, error: ImageError) -> FileError {
+        match error {
+            ImageError::Unsupported(_) => self.unsupported(),
+            other => self.damaged(other),
+        }
+    }
+
+    fn unsupported(&self) -> FileError {
+        let problem = "its kind of pixel or compression cannot be read; save it as a PNG";
+        FileError::new(self.path, problem)
+    }
+
     fn damaged(&self, cause: impl Display) -> FileError {
         let problem = format!("the image is truncated or damaged ({cause}); save or copy it again");
         FileError::new(self.path, problem)
+    }
+}
+
+/// The samples of a plain-text PNM with its comments blanked: the decoder allows them only in the
+/// header.
+struct Uncommented<R> {
+    text: R,
+    in_comment: bool,
+}
+
+impl<R: Read> Read for Uncommented<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        let read = self.text.read(buffer)?;
+        for byte in &mut buffer[..read] {
+            self.in_comment = *byte == b'#' || (self.in_comment && !matches!(byte, b'\n' | b'\r'));
+            if self.in_comment {
+                *byte = b' ';
+            }
+        }
+        Ok(read)
     }
 }
 

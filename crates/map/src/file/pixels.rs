@@ -2,6 +2,9 @@
 
 use crate::cost;
 
+/// 65535 / 255. Nav2's image library works in 16 bits, and rounds down from them to 8.
+const WIDE_PER_NARROW: u32 = 257;
+
 /// What each shade of grey means on one map.
 pub(super) struct Legend {
     pub costs: [u8; 256],
@@ -31,7 +34,7 @@ impl Legend {
             (None, 3) => by_runs::<3>(pixels, costs, |pixel| self.cost(pixel)),
             (None, _) => by_runs::<4>(pixels, costs, |pixel| self.cost(pixel)),
             (Some(sample), channels) => {
-                let narrow = |&bytes| ((u32::from(sample(bytes)) + 128) / 257) as u8;
+                let narrow = |&bytes| (u32::from(sample(bytes)) / WIDE_PER_NARROW) as u8;
                 let row: Vec<u8> = pixels.as_chunks().0.iter().map(narrow).collect();
                 self.convert(Layout { channels, wide: None }, &row, costs);
             }
@@ -44,15 +47,18 @@ impl Legend {
             return cost::UNKNOWN;
         }
         let grey = match *pixel.as_slice() {
-            // Rec. 709 weights.
-            [r, g, b, ..] => {
-                ((2126 * u32::from(r) + 7152 * u32::from(g) + 722 * u32::from(b) + 5000) / 10_000)
-                    as u8
-            }
+            [r, g, b, ..] => luma(r, g, b),
             _ => pixel[0],
         };
         self.costs[usize::from(grey)]
     }
+}
+
+/// The grey of a colour by the Rec. 601 weights, rounded to 16 bits and then down to 8.
+#[inline(always)]
+fn luma(red: u8, green: u8, blue: u8) -> u8 {
+    let thousandths = 299 * u32::from(red) + 587 * u32::from(green) + 114 * u32::from(blue);
+    ((thousandths * WIDE_PER_NARROW + 500) / (1000 * WIDE_PER_NARROW)) as u8
 }
 
 /// Maps are mostly long runs of one colour, which a vector comparison settles at a stroke.

@@ -14,7 +14,7 @@ const UNKNOWN_GREY: u8 = 205;
 
 pub(super) fn read(path: &Path) -> Result<Map, FileError> {
     let fault = |problem: String| FileError::new(path, problem);
-    let keys: Keys = text::read_yaml(path)?;
+    let keys = Keys::read(path)?;
     let image = image_path(path, keys.text("image").map_err(fault)?);
     let resolution = keys.number("resolution").map_err(fault)?;
     let origin = keys.origin().map_err(fault)?;
@@ -28,7 +28,7 @@ pub(super) fn read(path: &Path) -> Result<Map, FileError> {
 }
 
 pub(super) fn image_of(path: &Path) -> Option<PathBuf> {
-    Some(image_path(path, text::read_yaml::<Keys>(path).ok()?.text("image").ok()?))
+    Some(image_path(path, Keys::read(path).ok()?.text("image").ok()?))
 }
 
 /// Savers write absolute paths, which do not survive a copy to another machine.
@@ -54,6 +54,11 @@ struct Keys {
 }
 
 impl Keys {
+    /// The map server reads only a file's first document.
+    fn read(path: &Path) -> Result<Self, FileError> {
+        Ok(text::read_yaml(path)?.into_iter().next().unwrap_or_default())
+    }
+
     fn text(&self, key: &str) -> Result<&str, String> {
         self.scalars.get(key).map(|value| value.trim()).ok_or_else(|| missing(key))
     }
@@ -107,15 +112,15 @@ impl Keys {
         let cost_of = |grey: u8| {
             let shade = f32::from(grey) / 255.0;
             let occupancy = if negate { shade } else { 1.0 - shade };
-            if grey == UNKNOWN_GREY && !scale && !negate {
-                cost::UNKNOWN
-            } else if occupancy >= occupied {
+            if occupancy >= occupied {
                 cost::LETHAL
+            } else if grey == UNKNOWN_GREY && !scale && !negate {
+                cost::UNKNOWN
             } else if occupancy <= free {
                 cost::FREE
             } else if scale {
                 let percent = (occupancy - free) / (occupied - free) * 100.0;
-                cost::from_occupancy(percent.round().min(99.0) as i8)
+                cost::from_occupancy(percent.round() as i8)
             } else {
                 cost::UNKNOWN
             }
@@ -152,14 +157,18 @@ impl<'de> Visitor<'de> for Keys {
     fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
         while let Some(key) = entries.next_key::<String>()? {
             let key = key.to_lowercase();
-            let repeated = match key.as_str() {
-                "origin" => self.origin.replace(entries.next_value()?).is_some(),
+            let contradicts = match key.as_str() {
+                "origin" => {
+                    let origin: Vec<String> = entries.next_value()?;
+                    *self.origin.get_or_insert_with(|| origin.clone()) != origin
+                }
                 "image" | "resolution" | "negate" | "mode" | "occupied_thresh" | "free_thresh" => {
-                    self.scalars.insert(key.clone(), entries.next_value()?).is_some()
+                    let value: String = entries.next_value()?;
+                    *self.scalars.entry(key.clone()).or_insert_with(|| value.clone()) != value
                 }
                 _ => entries.next_value::<IgnoredAny>().map(|_| false)?,
             };
-            if repeated {
+            if contradicts {
                 return Err(A::Error::custom(format!("`{key}` is given twice; keep one")));
             }
         }

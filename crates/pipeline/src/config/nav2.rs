@@ -49,7 +49,9 @@ impl Config {
     pub fn apply_nav2_params(&mut self, path: impl AsRef<Path>) -> Result<Nav2Report, FileError> {
         let path = path.as_ref();
         let mut parameters = Parameters::new();
-        flatten("", text::read_yaml(path)?, &mut parameters);
+        for document in text::read_yaml(path)? {
+            flatten("", document, &mut parameters);
+        }
         let mut import = Import { config: self.clone(), report: Nav2Report::default() };
         import.all(&parameters).map_err(|problem| FileError::new(path, problem))?;
         *self = import.config;
