@@ -38,6 +38,7 @@ mod limits;
 mod mask;
 mod motion;
 mod mppi;
+mod nav2;
 mod probes;
 mod safety;
 mod tracker;

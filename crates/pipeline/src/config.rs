@@ -1,12 +1,19 @@
 //! A robot and its settings, gathered from files and flags.
 
 mod file;
+mod keepout;
 mod nav2;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-pub use self::nav2::Nav2Report;
-use crate::{Drive, Map, Robot, Settings, SetupError};
+pub use self::nav2::{Nav2Params, Nav2Report, SpeedFilter};
+use crate::{Drive, Map, Point, Robot, Settings, SetupError};
+
+/// The top of the range of [`Settings::clearance`].
+const MOST_CLEARANCE: f64 = 1000.0;
 
 /// A robot and its settings. Each source that is applied overrides only what it names.
 ///
@@ -18,19 +25,34 @@ use crate::{Drive, Map, Robot, Settings, SetupError};
 /// assert!(config.set("clearence", 0.3.into()).unwrap_err().to_string().contains("`clearance`"));
 /// # Ok::<(), clearway::SetupError>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Config {
     /// Kept apart from the drive, since either may be given first.
     shape: Option<Robot>,
     drive: Drive,
     /// How to plan.
     pub settings: Settings,
+    keepouts: Vec<Option<PathBuf>>,
+    /// The names that the user has set, as against those that Nav2's parameters imply.
+    given: BTreeSet<String>,
+    /// Nav2's, for as long as the clearance follows from it and the robot.
+    inflation_radius: Option<f64>,
+    is_from_nav2: bool,
+}
+
+/// Equal configurations plan alike, wherever their values came from.
+impl PartialEq for Config {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.shape, self.drive, &self.settings, &self.keepouts)
+            == (&other.shape, other.drive, &other.settings, &other.keepouts)
+    }
 }
 
 impl Config {
     /// A robot, if there is one yet, and its settings.
     pub fn new(robot: Option<Robot>, settings: Settings) -> Self {
-        Self { drive: robot.as_ref().map(Robot::drive).unwrap_or_default(), shape: robot, settings }
+        let drive = robot.as_ref().map(Robot::drive).unwrap_or_default();
+        Self { drive, shape: robot, settings, ..Self::default() }
     }
 
     /// The robot, if its shape has been given.
@@ -41,8 +63,11 @@ impl Config {
     /// The robot for `map`. On a MovingAI map it is a point, unless one has been given.
     ///
     /// # Errors
-    /// If none has been given for any other map.
+    /// If none has been given for any other map. With Nav2's parameters, also if the map is turned
+    /// or lacks the zones of a keepout filter.
     pub fn robot_on(&self, map: &Map) -> Result<Robot, SetupError> {
+        self.check_unturned(map, "the map")?;
+        self.check_keepouts(map)?;
         match self.robot() {
             Some(robot) => Ok(robot),
             None if map.is_movingai() => Robot::disc(0.0),
@@ -52,11 +77,56 @@ impl Config {
         }
     }
 
-    /// Sets `radius`, `footprint`, `drive` or a field of [`Settings`] by name. Null unsets an optional one.
+    /// Sets `radius`, `footprint`, `drive`, `keepout` or a field of [`Settings`] by name. Null
+    /// unsets an optional one.
     ///
     /// # Errors
     /// If there is no such name, or the value does not suit it. Nothing is changed then.
     pub fn set(&mut self, name: &str, value: Value) -> Result<(), SetupError> {
+        self.assign(name, value)?;
+        self.given.insert(topic(name).to_owned());
+        Ok(())
+    }
+
+    /// As [`set_text`](Self::set_text), for a value that Nav2's parameters imply.
+    fn set_implied(&mut self, name: &str, text: &str) -> Result<(), SetupError> {
+        self.assign(name, typed_value(name, text)?)?;
+        self.given.remove(topic(name));
+        Ok(())
+    }
+
+    fn is_given(&self, name: &str) -> bool {
+        self.given.contains(topic(name))
+    }
+
+    fn assign(&mut self, name: &str, value: Value) -> Result<(), SetupError> {
+        // The field is public, so the clearance may have been changed without notice.
+        let is_inflated = name != "clearance"
+            && self.inflated_clearance().is_none_or(|metres| metres == self.settings.clearance);
+        self.assign_alone(name, value)?;
+        match self.inflation_radius {
+            Some(radius) if is_inflated => self.set_inflation_radius(radius),
+            _ => self.inflation_radius = None,
+        }
+        Ok(())
+    }
+
+    fn set_inflation_radius(&mut self, radius: f64) {
+        self.inflation_radius = Some(radius);
+        self.settings.clearance = self.inflated_clearance().unwrap_or(self.settings.clearance);
+    }
+
+    /// Nav2 measures inflation from the obstacle to the robot's centre, and clearway to its margin.
+    fn inflated_clearance(&self) -> Option<f64> {
+        let robot = self.shape.as_ref()?;
+        let inscribed = robot.outline().map_or(robot.bounding_radius(), |outline| {
+            (-outline.signed_distance(Point::origin())).max(0.0)
+        });
+        let beyond = self.inflation_radius? - inscribed - self.settings.margin;
+        Some(round_length(beyond).clamp(0.0, MOST_CLEARANCE))
+    }
+
+    fn assign_alone(&mut self, name: &str, value: Value) -> Result<(), SetupError> {
         let unsuitable = |wanted: &str| SetupError::Invalid(format!("{name} is {value}; {wanted}"));
         match name {
             "radius" => {
@@ -71,6 +141,7 @@ impl Config {
                 let wanted = "list its corners, as in [[0.5, 0.2], [0.5, -0.2], [-0.3, 0]]";
                 self.shape = Some(Robot::polygon(&corners.ok_or_else(|| unsuitable(wanted))?)?);
             }
+            "keepout" => self.set_keepouts(&value)?,
             "drive" => {
                 let word = value.as_str().unwrap_or_default();
                 let named =
@@ -97,19 +168,32 @@ impl Config {
     /// # Errors
     /// As [`set`](Self::set).
     pub fn set_text(&mut self, name: &str, text: &str) -> Result<(), SetupError> {
-        let value = match (text.trim().parse::<f64>(), text.trim().to_lowercase().as_str()) {
-            (Ok(number), _) => number_value(name, number)?,
-            (_, "none") => Value::Null,
-            (_, word @ ("true" | "false")) => (word == "true").into(),
-            _ => text.trim().into(),
-        };
-        self.set(name, value)
+        self.set(name, typed_value(name, text)?)
     }
 
     /// The settings by name.
     pub fn values(&self) -> Value {
         serde_json::to_value(&self.settings).unwrap_or_default()
     }
+}
+
+/// A radius and a footprint say the same thing, so either replaces the other.
+fn topic(name: &str) -> &str {
+    if name == "footprint" { "radius" } else { name }
+}
+
+fn typed_value(name: &str, text: &str) -> Result<Value, SetupError> {
+    Ok(match (text.trim().parse::<f64>(), text.trim().to_lowercase().as_str()) {
+        (Ok(number), _) => number_value(name, number)?,
+        (_, "none") => Value::Null,
+        (_, word @ ("true" | "false")) => (word == "true").into(),
+        _ => text.trim().into(),
+    })
+}
+
+/// To a tenth of a millimetre, so that a difference of written lengths prints as one.
+fn round_length(metres: f64) -> f64 {
+    (metres * 1e4).round() / 1e4
 }
 
 /// JSON would turn NaN into null, which unsets; and a whole number must suit a count too.
@@ -148,7 +232,7 @@ fn wanted(name: &str, error: &serde_json::Error) -> String {
 }
 
 fn unknown(name: &str) -> SetupError {
-    let names = ["radius", "footprint", "drive", "version"].into_iter();
+    let names = ["radius", "footprint", "drive", "keepout", "version"].into_iter();
     let names = names.chain(Settings::TABLE.iter().map(|info| info.name));
     let likeness = |known: &str| {
         let shares_a_word = name.split('_').any(|word| word.len() > 3 && known.contains(word));

@@ -32,7 +32,7 @@ mod update;
 
 pub use clearway_esdf::{BodyField, Outline, SignedField, World};
 pub use clearway_map::{Cell, FileError, Frame, Map, MapError, Point, Pose, Vector, Window, cost};
-pub use config::{Config, Nav2Report};
+pub use config::{Config, Nav2Params, Nav2Report, SpeedFilter};
 pub use error::{End, Obstruction, PlanError, SetupError};
 /// The version of `ndarray` whose arrays maps are made from.
 pub use ndarray;

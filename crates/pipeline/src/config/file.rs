@@ -8,7 +8,8 @@ use clearway_map::{FileError, text};
 use serde_json::Value;
 use toml::Spanned;
 
-use super::{Config, number_value};
+use super::keepout::beside;
+use super::{Config, number_value, topic};
 use crate::{Settings, SetupError};
 
 /// It rises only if a key changes its meaning; new keys leave it alone.
@@ -41,8 +42,8 @@ impl Config {
         let (mut config, mut seen) = (self.clone(), BTreeSet::new());
         for (key, value) in entries {
             let name = key.get_ref().to_lowercase().replace('-', "_");
-            let topic = name.replace("footprint", "radius");
-            let applied = if seen.insert(topic) {
+            let value = if name == "keepout" { beside(path, value) } else { value };
+            let applied = if seen.insert(topic(&name).to_owned()) {
                 config.set_toml(&name, value).map_err(|error| error.to_string())
             } else {
                 Err(format!("`{name}` repeats or contradicts an earlier line; keep one"))
@@ -87,6 +88,10 @@ impl Config {
         let drive = serde_json::json!(self.drive);
         let _ =
             writeln!(file, "\n# How a polygon may move: differential or omni.\ndrive = {drive}");
+        if !self.keepouts.is_empty() {
+            let masks = self.keepouts_as_toml();
+            let _ = writeln!(file, "\n# The YAML files of the keepout masks.\nkeepout = {masks}");
+        }
         let values = self.values();
         for info in Settings::TABLE {
             file.push('\n');
