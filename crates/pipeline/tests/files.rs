@@ -146,6 +146,31 @@ fn a_scenario_has_cell_centres_and_counts_from_0() {
 }
 
 #[test]
+fn a_scenario_of_version_0_has_no_size() {
+    let rows = SCENARIO.replace("\t9\t8", "");
+    for header in ["", "version 0\n", "version 0.0\n"] {
+        let form = rows.replace("version 1\n", header);
+        assert_eq!(queries("q.scen", form), queries("q.scen", SCENARIO), "{header}");
+    }
+    assert_refused(queries("q.scen", rows), "line 2");
+}
+
+#[test]
+fn a_yaw_in_degrees_says_so_or_is_refused() {
+    let yaw = |text| queries("q.csv", QUERIES.replace("0.25", text)).map(|rows| rows[0].1.yaw);
+    for quarter in ["90deg", "90°", "90.0 DEG"] {
+        assert_eq!(yaw(quarter), Ok(Some(std::f64::consts::FRAC_PI_2)));
+    }
+    assert_eq!(yaw("-12.5"), Ok(Some(-12.5)));
+    assert_refused(yaw("90"), "line 2: a yaw of 90 is over two whole turns");
+    assert_refused(path("x,y,yaw\n0,0,0\n1,1,-45"), "line 3: a yaw of -45");
+    assert_refused(path("[[0, 0, 0], [1, 1, 45]]"), "pose 2: a yaw of 45");
+    let unwrapped: Vec<_> =
+        (0..99).map(|step| Pose::new(0.0, 0.0, 0.3 * f64::from(step))).collect();
+    assert_eq!(path(path_csv(&unwrapped)), Ok(unwrapped.into_iter().map(Target::from).collect()));
+}
+
+#[test]
 fn paths_in_every_form() {
     let clean = vec![Pose::new(1.5, -2.0, 0.25).into(), Point::new(3.0, 4.0).into()];
     let forms = [
@@ -234,7 +259,8 @@ fn nav2_parameters_become_settings() {
     };
     let forklift = Robot::polygon(&[[0.9, 0.3], [0.9, -0.3], [-0.4, -0.3], [-0.4, 0.3]]).ok();
     assert_eq!(config, Config::new(forklift, expected));
-    for ignored in ["Theta.allow_unknown", "zones", "cost_scaling_factor", "robot_radius"] {
+    assert!(report.notices[0].starts_with("zones.enabled is KEEPOUT_ZONE_ENABLED"), "{report}");
+    for ignored in ["Theta.allow_unknown", "cost_scaling_factor", "robot_radius"] {
         assert!(report.ignored.concat().contains(ignored), "{report}");
     }
     let namespaced = format!("/robot1:{}", NAV2.replace('\n', "\n  "));

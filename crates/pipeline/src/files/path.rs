@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::table::{Table, open_lines};
+use super::yaw::check_radians;
 use crate::Target;
 
 const MAX_POSES: usize = 5_000_000;
@@ -27,8 +28,9 @@ pub fn read_path(path: impl AsRef<Path>, id: Option<&str>) -> Result<Vec<Target>
     let poses = match head.first() {
         Some(b'{') => from_results(text, id).map_err(|problem| FileError::new(path, problem))?,
         Some(b'[') => serde_json::from_reader(text)
-            .map_err(|e| FileError::new(path, not_json(&e)))
-            .map(targets)?,
+            .map_err(|error| not_json(&error))
+            .and_then(targets)
+            .map_err(|problem| FileError::new(path, problem))?,
         _ => from_csv(Table::new(path, Box::new(text), &["x", "y", "yaw"], 2)?)?,
     };
     match poses.len() {
@@ -39,9 +41,9 @@ pub fn read_path(path: impl AsRef<Path>, id: Option<&str>) -> Result<Vec<Target>
 }
 
 fn from_csv(mut table: Table) -> Result<Vec<Target>, FileError> {
-    let mut poses = Vec::new();
+    let mut poses: Vec<Target> = Vec::new();
     while poses.len() <= MAX_POSES && table.advance()? {
-        poses.push(table.target([0, 1, 2])?);
+        poses.push(table.target([0, 1, 2], poses.last().and_then(|pose| pose.yaw))?);
     }
     Ok(poses)
 }
@@ -58,9 +60,14 @@ struct Stored {
 #[serde(expecting = "a pose, as [x, y, yaw] or [x, y]")]
 struct StoredPose(f64, f64, #[serde(default)] Option<f64>);
 
-fn targets(poses: Vec<StoredPose>) -> Vec<Target> {
-    let target = |StoredPose(x, y, yaw)| Target { position: Point::new(x, y), yaw };
-    poses.into_iter().map(target).collect()
+fn targets(poses: Vec<StoredPose>) -> Result<Vec<Target>, String> {
+    let mut previous = None;
+    let target = |(StoredPose(x, y, yaw), number): (StoredPose, u64)| {
+        let checked = yaw.map(|yaw| check_radians(yaw, previous)).transpose();
+        previous = checked.map_err(|problem| format!("pose {number}: {problem}"))?;
+        Ok(Target { position: Point::new(x, y), yaw })
+    };
+    poses.into_iter().zip(1..).map(target).collect()
 }
 
 fn not_json(error: &serde_json::Error) -> String {
@@ -82,7 +89,7 @@ fn from_results(text: impl Read, id: Option<&str>) -> Result<Vec<Target>, String
         return Err("it holds several results; choose one by its id".to_owned());
     }
     let status = status.map(|status| format!(" (its status is {status})")).unwrap_or_default();
-    path.map(targets).ok_or_else(|| format!("the result has no `path`{status}; give one that has"))
+    targets(path.ok_or_else(|| format!("the result has no `path`{status}; give one that has"))?)
 }
 
 /// The poses of a path. Where it has no yaw, the robot faces along each segment and turns on the

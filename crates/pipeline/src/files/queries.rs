@@ -37,8 +37,8 @@ impl QueryRow {
 pub struct Benchmark {
     /// The map's path as written, which often does not exist.
     pub map: String,
-    /// The map's width and height in cells.
-    pub size: [usize; 2],
+    /// The map's width and height in cells. A scenario of version 0 does not give them.
+    pub size: Option<[usize; 2]>,
     /// The length of the shortest path for a point along the grid's eight directions.
     pub octile_length: f64,
 }
@@ -65,7 +65,12 @@ impl Queries {
         let path = path.as_ref();
         let text = open_lines(path)?;
         let rows = if has_extension(path, &["scen"]) {
-            Rows::Scenario(Scenario { path: path.to_owned(), text: BufReader::new(text), line: 0 })
+            Rows::Scenario(Scenario {
+                path: path.to_owned(),
+                text: BufReader::new(text),
+                line: 0,
+                states_size: false,
+            })
         } else {
             Rows::Csv(Box::new(Table::new(path, text, COLUMNS, 4)?))
         };
@@ -100,7 +105,7 @@ fn csv_row(table: &mut Table, number: u64) -> Result<Option<QueryRow>, FileError
             table.fault("this looks like a row of totals; remove it, or give it another id")
         );
     }
-    let query = Query::new(table.target([0, 1, 4])?, table.target([2, 3, 5])?);
+    let query = Query::new(table.target([0, 1, 4], None)?, table.target([2, 3, 5], None)?);
     Ok(Some(QueryRow::new(table.text(6).map_or_else(|| number.to_string(), Into::into), query)))
 }
 
@@ -108,6 +113,8 @@ struct Scenario {
     path: PathBuf,
     text: BufReader<Source>,
     line: u64,
+    /// Whether a line has said that the version is not 0, whose rows lack the map's size.
+    states_size: bool,
 }
 
 impl Scenario {
@@ -121,26 +128,38 @@ impl Scenario {
             self.line += 1;
             let line = String::from_utf8_lossy(&line);
             let words: Vec<&str> = line.split_whitespace().collect();
-            if words.first().is_some_and(|first| !first.eq_ignore_ascii_case("version")) {
-                let problem = "a scenario's row holds a bucket, a map, its width and height, the \
-                               start's and the goal's column and row, and a length";
-                let fault = || FileError::new(&self.path, problem).at_line(self.line);
-                return scenario_row(&words, number).map(Some).ok_or_else(fault);
+            match words.as_slice() {
+                [] => {}
+                [first, rest @ ..] if first.eq_ignore_ascii_case("version") => {
+                    self.states_size = rest.first().and_then(|it| it.parse().ok()) != Some(0.0);
+                }
+                _ => {
+                    let problem = "a scenario's row holds a bucket, a map, its width and height \
+                                   (except in version 0), the start's and the goal's column and \
+                                   row, and a length";
+                    let fault = || FileError::new(&self.path, problem).at_line(self.line);
+                    let row = scenario_row(&words, number, self.states_size);
+                    return row.map(Some).ok_or_else(fault);
+                }
             }
         }
     }
 }
 
 /// Read from the right, since the map's name may hold spaces.
-fn scenario_row(words: &[&str], number: u64) -> Option<QueryRow> {
-    let [_bucket, map @ .., cols, rows, start_x, start_y, goal_x, goal_y, length] = words else {
+fn scenario_row(words: &[&str], number: u64, states_size: bool) -> Option<QueryRow> {
+    let [_bucket, about_map @ .., start_x, start_y, goal_x, goal_y, length] = words else {
         return None;
     };
+    let sized = about_map.split_last_chunk().and_then(|(map, [cols, rows])| {
+        Some((map, Some([cols.parse().ok()?, rows.parse().ok()?])))
+    });
+    let (map, size) = sized.or((!states_size).then_some((about_map, None)))?;
     let centre = |index: &str| index.parse::<i32>().ok().map(|index| f64::from(index) + 0.5);
     let point = |x, y| Some(Point::new(centre(x)?, centre(y)?));
     let benchmark = Benchmark {
         map: (!map.is_empty()).then(|| map.join(" "))?,
-        size: [cols.parse().ok()?, rows.parse().ok()?],
+        size,
         octile_length: length.parse().ok().filter(|length: &f64| length.is_finite())?,
     };
     let query = Query::new(point(start_x, start_y)?, point(goal_x, goal_y)?);

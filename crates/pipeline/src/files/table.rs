@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clearway_map::{FileError, Point, text};
 
+use super::yaw::{check_radians, in_degrees};
 use crate::Target;
 
 /// The header must come within this many bytes of the top.
@@ -147,16 +148,25 @@ impl Table {
         (!cell.is_empty()).then(|| String::from_utf8_lossy(cell))
     }
 
-    /// The place in the columns of x, y and yaw.
-    pub fn target(&self, [x, y, yaw]: [usize; 3]) -> Result<Target, FileError> {
+    /// The place in the columns of x, y and yaw. `previous` is the yaw before it on a path.
+    pub fn target(
+        &self,
+        [x, y, yaw]: [usize; 3],
+        previous: Option<f64>,
+    ) -> Result<Target, FileError> {
         let position = Point::new(self.number(x)?, self.number(y)?);
-        Ok(Target { position, yaw: self.optional_number(yaw)? })
+        let yaw = self.text(yaw).map(|text| match in_degrees(&text) {
+            Some(degrees) => self.parse(yaw, degrees).map(f64::to_radians),
+            None => {
+                check_radians(self.parse(yaw, &text)?, previous).map_err(|why| self.fault(&why))
+            }
+        });
+        Ok(Target { position, yaw: yaw.transpose()? })
     }
 
-    fn optional_number(&self, column: usize) -> Result<Option<f64>, FileError> {
-        let Some(text) = self.text(column) else { return Ok(None) };
-        let number = text.parse().ok().or_else(|| self.typed_number(&text));
-        number.filter(|number: &f64| number.is_finite()).map(Some).ok_or_else(|| {
+    fn parse(&self, column: usize, text: &str) -> Result<f64, FileError> {
+        let number = text.parse().ok().or_else(|| self.typed_number(text));
+        number.filter(|number: &f64| number.is_finite()).ok_or_else(|| {
             let (name, text) = (self.names[column], text.chars().take(40).collect::<String>());
             self.fault(&format!("{name} is {text:?}; write a finite number such as -12.5"))
         })
@@ -166,7 +176,7 @@ impl Table {
         let empty = || {
             self.fault(&format!("{} is empty; fill it in or remove the row", self.names[column]))
         };
-        self.optional_number(column)?.ok_or_else(empty)
+        self.parse(column, &self.text(column).ok_or_else(empty)?)
     }
 
     /// A number with a decimal comma or a typographic minus.
