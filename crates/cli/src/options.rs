@@ -1,11 +1,12 @@
 //! The options that several commands share. The settings' flags are made from their table.
 
 use std::num::NonZeroU16;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use clearway::{Config, Point, Settings, Target};
+use clearway::files::parse_yaw;
+use clearway::{Config, Nav2Params, Nav2Report, Point, Settings, SpeedFilter, Target};
 
 use crate::output::note;
 
@@ -22,7 +23,11 @@ pub struct ConfigArgs {
     /// How a polygon may move: differential or omni [default: differential]
     #[arg(long, value_name = "NAME")]
     drive: Option<String>,
-    /// Take the robot and preferences from a Nav2 parameter file
+    /// A Nav2 keepout mask, whose zones no part of the robot enters. Repeat it for more, or give
+    /// `none` to leave out the keepout filter of Nav2's parameters
+    #[arg(long, value_name = "MASK.yaml")]
+    keepout: Vec<String>,
+    /// Take the robot, its limits and preferences from a Nav2 parameter file
     #[arg(long, value_name = "FILE")]
     nav2_params: Option<PathBuf>,
     /// A clearway settings file. It wins over --nav2-params, and flags win over it
@@ -32,37 +37,61 @@ pub struct ConfigArgs {
     flags: SettingFlags,
 }
 
+/// What the options come to.
+pub struct Resolved {
+    pub config: Config,
+    /// Empty without `--nav2-params`.
+    pub nav2: Nav2Report,
+    /// The files that they name, directly or not, which no output may replace.
+    pub files: Vec<PathBuf>,
+}
+
 impl ConfigArgs {
     /// The defaults, overridden by Nav2's file, then clearway's, then the flags.
-    pub fn resolve(&self) -> Result<Config> {
-        self.resolve_over(Config::default())
+    pub fn resolve(&self) -> Result<Resolved> {
+        let resolved = self.resolve_with(None)?;
+        if let Some(path) = &self.nav2_params {
+            note(format_args!(
+                "From {}:\n{}",
+                path.display(),
+                resolved.nav2.to_string().trim_end()
+            ));
+        }
+        Ok(resolved)
     }
 
-    /// As [`resolve`](Self::resolve), from another start than the defaults.
-    pub fn resolve_over(&self, mut config: Config) -> Result<Config> {
-        if let Some(path) = &self.nav2_params {
-            let report = config.apply_nav2_params(path)?.to_string();
-            note(format_args!("From {}:\n{}", path.display(), report.trim_end()));
-        }
-        if let Some(path) = &self.config {
-            config.apply_file(path)?;
-        }
+    /// As [`resolve`](Self::resolve) but silently, with one more settings file under the flags.
+    pub fn resolve_with(&self, settings_file: Option<&Path>) -> Result<Resolved> {
+        let mut config = Config::default();
+        let mut files: Vec<PathBuf> = self.config.iter().cloned().collect();
+        files.extend(settings_file.map(Path::to_owned));
+        files.iter().try_for_each(|path| config.apply_file(path))?;
         let robot =
             [("radius", &self.radius), ("footprint", &self.footprint), ("drive", &self.drive)];
         let robot = robot.into_iter().filter_map(|(name, text)| Some((name, text.clone()?)));
         for (name, text) in robot.chain(self.flags.0.iter().cloned()) {
             config.set_text(name, &text).with_context(|| format!("--{}", flag_name(name)))?;
         }
-        Ok(config)
+        if !self.keepout.is_empty() {
+            let masks = self.keepout.iter().filter(|mask| !mask.eq_ignore_ascii_case("none"));
+            config.set("keepout", masks.cloned().collect())?;
+        }
+        let mut nav2 = Nav2Report::default();
+        if let Some(path) = &self.nav2_params {
+            let params = Nav2Params::open(path)?;
+            nav2 = config.apply_nav2(&params).with_context(|| path.display().to_string())?;
+            files.push(path.clone());
+        }
+        files.extend(config.keepouts().iter().flatten().cloned());
+        if let Some(SpeedFilter::Mask { path, .. }) = &nav2.speed_filter {
+            files.push(path.clone());
+        }
+        Ok(Resolved { config, nav2, files })
     }
 
     /// A setting's value as typed, if it was given as a flag.
     pub fn flag(&self, setting: &str) -> Option<&str> {
         self.flags.0.iter().find(|(name, _)| *name == setting).map(|(_, text)| text.as_str())
-    }
-
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.nav2_params.iter().chain(&self.config)
     }
 }
 
@@ -71,6 +100,15 @@ struct SettingFlags(Vec<(&'static str, String)>);
 
 fn flag_name(setting: &str) -> String {
     setting.replace('_', "-")
+}
+
+/// The help of a switch's `--no-` flag.
+fn negated_help(setting: &str, doc: &str) -> String {
+    match setting {
+        "smooth" => "Return only the search's corners, without smoothing".to_owned(),
+        "reverse" => "Never drive backwards".to_owned(),
+        _ => format!("Do not {}", doc.split('.').next().unwrap_or(doc).to_lowercase()),
+    }
 }
 
 impl clap::Args for SettingFlags {
@@ -83,7 +121,7 @@ impl clap::Args for SettingFlags {
             if let Some(on) = default.as_bool() {
                 let negated = format!("no-{flag}");
                 let off = Arg::new(&negated).long(&negated).overrides_with(info.name).hide(!on);
-                let off = off.help(format!("Turn off: {doc}")).action(ArgAction::SetTrue);
+                let off = off.help(negated_help(info.name, &doc)).action(ArgAction::SetTrue);
                 return command.arg(arg.help(doc).hide(on).action(ArgAction::SetTrue)).arg(off);
             }
             let help = match default.to_string().trim_matches('"') {
@@ -146,15 +184,22 @@ pub fn start_threads(count: usize) -> Result<()> {
 }
 
 /// `X,Y` or `X,Y,YAW`, with or without brackets.
-pub fn parse_target(text: &str) -> Result<Target, &'static str> {
+pub fn parse_target(text: &str) -> Result<Target, String> {
+    const WANTED: &str = "give X,Y or X,Y,YAW as finite numbers, such as -2.25,3,1.57 or 2,3,90deg";
     let inner = text.trim().trim_start_matches(['(', '[']).trim_end_matches([')', ']']);
-    let separator = if inner.contains(',') { ',' } else { ' ' };
-    let number = |part: &str| part.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    match inner.split(separator).map(number).collect::<Option<Vec<_>>>().as_deref() {
-        Some(&[x, y]) => Ok(Point::new(x, y).into()),
-        Some(&[x, y, yaw]) => Ok(Target { position: Point::new(x, y), yaw: Some(yaw) }),
-        _ => Err("give X,Y or X,Y,YAW as finite numbers, such as -2.25,3,1.57"),
-    }
+    let parts: Vec<&str> = inner.split(if inner.contains(',') { ',' } else { ' ' }).collect();
+    let (x, y, yaw) = match parts[..] {
+        [x, y] => (x, y, None),
+        [x, y, yaw] => (x, y, Some(yaw)),
+        _ => return Err(WANTED.to_owned()),
+    };
+    let number = |part: &str| {
+        part.trim().parse().ok().filter(|number: &f64| number.is_finite()).ok_or(WANTED)
+    };
+    Ok(Target {
+        position: Point::new(number(x)?, number(y)?),
+        yaw: yaw.map(parse_yaw).transpose()?,
+    })
 }
 
 /// A map, and a path on it.

@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clearway::batch::milliseconds;
-use clearway::files::{check_writable, csv_text, write_atomically};
+use clearway::files::{check_writable, csv_text, is_stream, write_atomically};
 use clearway_map::text::has_extension;
 use clearway_plot::Picture;
 use comfy_table::{CellAlignment, Table, presets};
@@ -50,11 +50,20 @@ pub enum TableFormat {
 }
 
 impl TableFormat {
-    pub fn suiting(out: Option<&Path>) -> Self {
-        let by_extension = [("md", Self::Markdown), ("csv", Self::Csv), ("json", Self::Json)];
-        let found =
-            by_extension.iter().find(|(end, _)| out.is_some_and(|out| has_extension(out, &[end])));
-        found.map_or(Self::Text, |&(_, format)| format)
+    /// The format that `--format` or the name given to `--out` asks for.
+    pub fn choose(asked: Option<Self>, out: Option<&Path>) -> Result<Self> {
+        let formats = [("md", Self::Markdown), ("csv", Self::Csv), ("json", Self::Json)];
+        check_format(out, &formats.map(|(end, _)| end))?;
+        let named = |out| formats.into_iter().find(|(end, _)| has_extension(out, &[end]));
+        let Some((out, (_, named))) = out.zip(out.and_then(named)) else {
+            return Ok(asked.unwrap_or(Self::Text));
+        };
+        ensure!(
+            asked.is_none_or(|asked| asked == named),
+            "{}: its name and --format ask for different formats; change one",
+            out.display()
+        );
+        Ok(named)
     }
 }
 
@@ -121,6 +130,26 @@ pub fn save_picture(path: &Path, picture: &Picture) -> Result<()> {
 /// For `--plot`: a name that ends in `.png` or `.svg`.
 pub fn parse_plot(text: &str) -> Result<PathBuf, clearway_plot::PlotError> {
     clearway_plot::Format::of(Path::new(text)).map(|_| text.into())
+}
+
+/// Refuses an output whose name promises a format other than those of `endings`.
+pub fn check_format(out: Option<&Path>, endings: &[&str]) -> Result<()> {
+    /// These say what a file is for, and not how it is written.
+    const NEUTRAL: [&str; 6] = ["txt", "out", "log", "tmp", "dat", "new"];
+    /// A longer ending, like one with a digit, is part of a made-up name: `tmp.XkvBqLmZaa`.
+    const LONGEST_FORMAT: usize = 7;
+    let Some(out) = out.filter(|out| !is_stream(out)) else { return Ok(()) };
+    let end = out.extension().and_then(|end| end.to_str()).unwrap_or_default();
+    let is_format = (1..=LONGEST_FORMAT).contains(&end.len())
+        && end.bytes().all(|letter| letter.is_ascii_alphabetic())
+        && !has_extension(out, &NEUTRAL);
+    ensure!(
+        !is_format || has_extension(out, endings),
+        "{}: this command cannot write .{end}; end the name in .{}",
+        out.display(),
+        endings.join(" or .")
+    );
+    Ok(())
 }
 
 /// Refuses, before any work is done, outputs that cannot be written or would replace an input.

@@ -10,9 +10,11 @@ use clearway::{Plan, PlanError, Planner, Stop, StopKind, Target};
 use clearway_control::{Trajectory, Waypoint};
 use clearway_map::text::has_extension;
 
-use crate::output::{Format, listing, note, parse_plot, print, save_picture, short_time};
+use crate::output::{
+    Format, check_format, check_outputs, listing, note, parse_plot, print, save_picture, short_time,
+};
 use crate::setup::Site;
-use crate::timing::{self, TimingArgs};
+use crate::timing::{self, Timing, TimingArgs};
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -41,8 +43,9 @@ struct Timed<'a> {
 }
 
 impl ReportArgs {
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.out.iter().chain(&self.plot)
+    pub fn check_outputs<'a>(&'a self, inputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+        check_outputs(self.out.iter().chain(&self.plot), inputs.chain(&self.timing.speed_mask))?;
+        check_format(self.out.as_deref(), &["json", "jsonl", "csv"])
     }
 
     /// `stops` are the start, the via points and the goal.
@@ -50,6 +53,7 @@ impl ReportArgs {
         &self,
         site: &Site,
         planner: &Planner,
+        timing: Option<&Timing>,
         stops: &[Target],
         answer: &Answer,
     ) -> Result<ExitCode> {
@@ -63,7 +67,8 @@ impl ReportArgs {
             note(format_args!("note: {end} is in a keepout zone, which counts as an obstacle"));
         }
         let plan = answer.outcome.as_ref().ok();
-        let trajectory = self.timing.time(planner, plan)?;
+        let trajectory =
+            timing.zip(plan).map(|(timing, plan)| timing.trajectory(planner, plan)).transpose()?;
         let trajectory = trajectory.as_ref();
         let timed = Timed {
             answer,

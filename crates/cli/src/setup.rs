@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clearway::files::{Benchmark, Queries, QueryRow};
 use clearway::{Config, Map, Planner, Robot};
 use clearway_plot::PlanPlotter;
@@ -13,9 +13,6 @@ use crate::options::{ConfigArgs, Threads};
 /// What every command that plans is given, beside its map.
 #[derive(clap::Args)]
 pub struct SetupArgs {
-    /// A Nav2 keepout mask. No part of the robot enters its zones
-    #[arg(long, value_name = "MASK.yaml")]
-    pub keepout: Option<PathBuf>,
     #[command(flatten)]
     pub threads: Threads,
     #[command(flatten)]
@@ -23,18 +20,12 @@ pub struct SetupArgs {
 }
 
 impl SetupArgs {
-    /// Starts the threads, reads the files and prepares a planner.
-    pub fn prepare(&self, map: &Path) -> Result<(Site, Planner)> {
-        let config = self.config.resolve()?;
+    /// Starts the threads, reads the map and prepares a planner.
+    pub fn prepare(&self, map: &Path, config: &Config) -> Result<(Site, Planner)> {
         self.threads.start()?;
-        let site = Site::open(map, self.keepout.as_deref())?;
-        let planner = site.planner(&config)?;
+        let site = Site::open(map, config)?;
+        let planner = site.planner(config)?;
         Ok((site, planner))
-    }
-
-    /// The files that it reads, which no output may replace.
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.keepout.iter().chain(self.config.files())
     }
 }
 
@@ -47,38 +38,55 @@ pub struct Site {
 }
 
 impl Site {
-    pub fn open(path: &Path, keepout: Option<&Path>) -> Result<Self> {
+    pub fn open(path: &Path, config: &Config) -> Result<Self> {
+        ensure!(
+            !config.keepouts().contains(&None),
+            "{}: Nav2's parameters enable a keepout filter whose mask was not found; give --keepout \
+             MASK.yaml for each filter, or --keepout none to plan without",
+            path.display()
+        );
         let began = Instant::now();
-        let (map, keepout) = (Map::open(path)?, keepout.map(Map::open).transpose()?);
+        let map = Map::open(path)?;
+        let keepout = config.keepout_mask(&map)?;
         Ok(Self { path: path.to_owned(), map, keepout, load_time: began.elapsed() })
     }
 
+    /// The map with the keepout zones laid over it.
+    pub fn masked(&self) -> Map {
+        self.keepout.iter().fold(self.map.clone(), Map::with_keepout)
+    }
+
     pub fn planner(&self, config: &Config) -> Result<Planner> {
-        let Ok(robot) = config.robot_on(&self.map) else {
-            bail!(
-                "{}: a ROS map needs a robot; give --radius, --footprint, --config or --nav2-params",
-                self.path.display()
-            );
-        };
-        let map = self.keepout.iter().fold(self.map.clone(), Map::with_keepout);
+        let name = self.path.display();
+        ensure!(
+            config.robot().is_some() || self.map.is_movingai(),
+            "{name}: a ROS map needs a robot; give --radius, --footprint, --config or --nav2-params"
+        );
+        let map = self.masked();
+        let robot = config.robot_on(&map).with_context(|| name.to_string())?;
         Ok(Planner::with_settings(&map, robot, config.settings.clone())?)
     }
 
     /// The rows of the file at `path`, each refused if it is a scenario's for another map.
     pub fn rows(&self, path: &Path, rows: Queries) -> impl Iterator<Item = Result<QueryRow>> {
         let (cols, rows_high) = (self.map.frame().cols(), self.map.frame().rows());
-        let fits = move |size| {
-            self.map.is_movingai() && [[cols, rows_high], [rows_high, cols]].contains(&size)
-        };
+        let fits = move |size| [[cols, rows_high], [rows_high, cols]].contains(&size);
         rows.map(move |row| match row? {
             QueryRow {
-                benchmark: Some(Benchmark { map, size: size @ [width, height], .. }),
+                benchmark: Some(Benchmark { map, size: Some(size @ [width, height]), .. }),
                 ..
             } if !fits(size) => bail!(
                 "{}: it is for {map}, a MovingAI map of {width} x {height} cells, which {} is not",
                 path.display(),
                 self.path.display()
             ),
+            QueryRow { benchmark: Some(Benchmark { map, .. }), .. } if !self.map.is_movingai() => {
+                bail!(
+                    "{}: it is for {map}, a MovingAI map, which {} is not",
+                    path.display(),
+                    self.path.display()
+                )
+            }
             row => Ok(row),
         })
     }

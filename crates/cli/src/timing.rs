@@ -3,13 +3,16 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use clearway::{Map, Plan, Planner};
+use anyhow::{Context, Result, bail, ensure};
+use clearway::{Map, Nav2Report, Plan, Planner, SetupError, SpeedFilter};
 use clearway_control::{Limits, SpeedMask, SpeedUnit, Trajectory, Waypoint};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Times and speeds (any of these adds them to the result)")]
 pub struct TimingArgs {
+    /// Add them with the limits as they are: those of --nav2-params, or else the defaults
+    #[arg(long)]
+    timed: bool,
     /// The top speed [default: 0.5]
     #[arg(long, value_name = "M/S", allow_negative_numbers = true)]
     max_speed: Option<f64>,
@@ -28,8 +31,9 @@ pub struct TimingArgs {
     /// The most acceleration towards the inside of a bend [default: 0.5]
     #[arg(long, value_name = "M/S2", allow_negative_numbers = true)]
     max_lateral_acceleration: Option<f64>,
-    /// A Nav2 speed mask, whose limit is base + multiplier x value
-    #[arg(long, value_name = "MASK.yaml", requires_all = ["max_speed", "mask_unit", "mask_base", "mask_multiplier"])]
+    /// A Nav2 speed mask, whose limit is base + multiplier x value; or `none`, to leave out the
+    /// speed filter of Nav2's parameters
+    #[arg(long, value_name = "MASK.yaml")]
     pub speed_mask: Option<PathBuf>,
     /// What the mask's limits count: Nav2's filter type 1 or 2
     #[arg(long, value_enum, value_name = "UNIT", requires = "speed_mask")]
@@ -50,42 +54,85 @@ enum Unit {
     MetresPerSecond,
 }
 
+/// What a path is timed with.
+pub struct Timing {
+    pub limits: Limits,
+    pub mask: Option<SpeedMask>,
+}
+
+impl Timing {
+    pub fn trajectory(&self, planner: &Planner, plan: &Plan) -> Result<Trajectory, SetupError> {
+        Trajectory::new(planner, plan.path(), &self.limits, self.mask.as_ref())
+    }
+}
+
 impl TimingArgs {
-    fn limits(&self) -> Option<Limits> {
-        let mut limits = Limits { reverse_speed: self.max_reverse_speed, ..Limits::default() };
-        let mut is_asked = self.max_reverse_speed.is_some();
-        for (limit, given) in [
-            (&mut limits.speed, self.max_speed),
-            (&mut limits.acceleration, self.max_acceleration),
-            (&mut limits.turn_rate, self.max_turn_rate),
-            (&mut limits.turn_acceleration, self.max_turn_acceleration),
-            (&mut limits.lateral_acceleration, self.max_lateral_acceleration),
-        ] {
-            (*limit, is_asked) = (given.unwrap_or(*limit), is_asked || given.is_some());
-        }
-        is_asked.then_some(limits)
+    /// `None` unless times were asked for.
+    pub fn resolve(&self, nav2: &Nav2Report) -> Result<Option<Timing>> {
+        let is_asked = self.timed || !self.limits().1.is_empty() || self.mask_file().is_some();
+        is_asked.then(|| self.timing(nav2)).transpose()
     }
 
-    /// The plan's trajectory, if there is a plan and any limit was given. Bad options are refused
-    /// either way.
-    pub fn time(&self, planner: &Planner, plan: Option<&Plan>) -> Result<Option<Trajectory>> {
-        let Some(limits) = self.limits() else { return Ok(None) };
+    /// The flags' limits and mask, and Nav2's where there is no flag.
+    pub fn timing(&self, nav2: &Nav2Report) -> Result<Timing> {
+        let (limits, given) = self.limits();
+        let limits = limits.or_nav2(nav2, |name| given.contains(&name))?;
         limits.validate()?;
-        let mask =
-            match (&self.speed_mask, self.mask_unit, self.mask_base.zip(self.mask_multiplier)) {
-                (Some(path), Some(unit), Some((base, multiplier))) => {
-                    let unit = if unit == Unit::Percent {
-                        SpeedUnit::Percent
-                    } else {
-                        SpeedUnit::MetresPerSecond
-                    };
-                    Some(SpeedMask::new(Map::open(path)?, unit, base, multiplier)?)
-                }
-                _ => None,
-            };
-        Ok(plan
-            .map(|plan| Trajectory::new(planner, plan.path(), &limits, mask.as_ref()))
-            .transpose()?)
+        Ok(Timing { limits, mask: self.mask(nav2)? })
+    }
+
+    /// The limits, and the names of those that were given.
+    fn limits(&self) -> (Limits, Vec<&'static str>) {
+        let mut limits = Limits { reverse_speed: self.max_reverse_speed, ..Limits::default() };
+        let mut given = Vec::from_iter(self.max_reverse_speed.map(|_| "reverse_speed"));
+        for (name, limit, flag) in [
+            ("speed", &mut limits.speed, self.max_speed),
+            ("acceleration", &mut limits.acceleration, self.max_acceleration),
+            ("turn_rate", &mut limits.turn_rate, self.max_turn_rate),
+            ("turn_acceleration", &mut limits.turn_acceleration, self.max_turn_acceleration),
+            (
+                "lateral_acceleration",
+                &mut limits.lateral_acceleration,
+                self.max_lateral_acceleration,
+            ),
+        ] {
+            if let Some(value) = flag {
+                *limit = value;
+                given.push(name);
+            }
+        }
+        (limits, given)
+    }
+
+    fn mask_file(&self) -> Option<&PathBuf> {
+        self.speed_mask.as_ref().filter(|path| !path.as_os_str().eq_ignore_ascii_case("none"))
+    }
+
+    fn mask(&self, nav2: &Nav2Report) -> Result<Option<SpeedMask>> {
+        if self.speed_mask.is_none() {
+            ensure!(
+                nav2.speed_filter != Some(SpeedFilter::Missing),
+                "Nav2's parameters enable a speed filter whose mask was not found; give \
+                 --speed-mask MASK.yaml, or --speed-mask none to go without"
+            );
+            return Ok(SpeedMask::from_nav2(nav2)?);
+        }
+        let Some(path) = self.mask_file() else { return Ok(None) };
+        let (Some(unit), Some(base), Some(multiplier)) =
+            (self.mask_unit, self.mask_base, self.mask_multiplier)
+        else {
+            bail!("--speed-mask needs its filter's --mask-unit, --mask-base and --mask-multiplier");
+        };
+        ensure!(
+            self.max_speed.is_some() || nav2.limits.contains_key("speed"),
+            "--speed-mask needs the robot's top speed; give --max-speed"
+        );
+        let unit = match unit {
+            Unit::Percent => SpeedUnit::Percent,
+            Unit::MetresPerSecond => SpeedUnit::MetresPerSecond,
+        };
+        let mask = SpeedMask::new(Map::open(path)?, unit, base, multiplier);
+        mask.map(Some).with_context(|| path.display().to_string())
     }
 }
 

@@ -50,12 +50,20 @@ impl SpeedMask {
         self.stated_limit(point, top).unwrap_or(top)
     }
 
-    fn stated_limit(&self, point: Point, top: f64) -> Option<f64> {
+    /// The speed allowed on a cell of this occupancy.
+    pub fn limit_for(&self, occupancy: u8, top: f64) -> f64 {
         let scale = if self.unit == SpeedUnit::Percent { 0.01 * top } else { 1.0 };
-        Some(match self.mask.occupancy_at(point)? {
-            0 => top,
-            value => ((self.base + self.multiplier * f64::from(value)) * scale).clamp(0.0, top),
-        })
+        let limit = (self.base + self.multiplier * f64::from(occupancy)) * scale;
+        if occupancy == 0 { top } else { limit.clamp(0.0, top) }
+    }
+
+    /// The mask itself.
+    pub fn map(&self) -> &Map {
+        &self.mask
+    }
+
+    fn stated_limit(&self, point: Point, top: f64) -> Option<f64> {
+        Some(self.limit_for(self.mask.occupancy_at(point)?, top))
     }
 
     /// Cuts a segment where its limit changes. `in_force` is the limit on entering the segment, and

@@ -1,6 +1,6 @@
 //! What is measured of a plan.
 
-use clearway::{Planner, Pose, Query, Status};
+use clearway::{Plan, Planner, Pose, Query, Status};
 use clearway_map::wrap_angle;
 use serde::Serialize;
 
@@ -33,7 +33,7 @@ impl Figures {
         let solve = || planner.solve(query).ok().filter(|plan| plan.status() == Status::Ok);
         let plan = std::iter::repeat_with(solve).take(runs).flatten();
         let plan = plan.min_by_key(|plan| plan.stages().total())?;
-        let chord = CHORD.max(planner.map().frame().resolution());
+        let chord = chord(planner);
         Some(Self {
             length: plan.length(),
             clearance: mean_gap(planner, plan.path(), plan.length(), STRETCH.max(chord))?,
@@ -83,14 +83,32 @@ fn mean_gap(planner: &Planner, path: &[Pose], length: f64, stretch: f64) -> Opti
     Some(gaps.sum::<Option<f64>>()? / (cuts.len() - 1) as f64)
 }
 
-fn curvature(path: &[Pose], length: f64, chord: f64) -> f64 {
-    let cuts = cuts(path, length, chord);
-    let turns = cuts.array_windows().map(|three| {
+/// The angles between the path's chords.
+fn turns(path: &[Pose], length: f64, chord: f64) -> Vec<f64> {
+    let turn = |three: &[(Pose, usize); 3]| {
         let [a, b, c] = three.map(|(pose, _)| pose.position());
         (b - a).perp(&(c - b)).atan2((b - a).dot(&(c - b)))
-    });
-    let squares: f64 = turns.map(|turn| turn * turn).sum();
-    (squares * (cuts.len() - 1) as f64).sqrt() / length.max(chord)
+    };
+    cuts(path, length, chord).array_windows().map(turn).collect()
+}
+
+fn curvature(path: &[Pose], length: f64, chord: f64) -> f64 {
+    let turns = turns(path, length, chord);
+    let squares: f64 = turns.iter().map(|turn| turn * turn).sum();
+    (squares * (turns.len() + 1) as f64).sqrt() / length.max(chord)
+}
+
+/// The sharpest bend of a plan, in radians a metre. It is measured on chords of 0.2 m, or of one
+/// cell if that is more, so that a corner has a finite one.
+pub fn peak_curvature(planner: &Planner, plan: &Plan) -> f64 {
+    let chord = chord(planner);
+    let turns = turns(plan.path(), plan.length(), chord);
+    let sharpest = turns.iter().fold(0.0, |most: f64, turn| most.max(turn.abs()));
+    sharpest * (turns.len() + 1) as f64 / plan.length().max(chord)
+}
+
+fn chord(planner: &Planner) -> f64 {
+    CHORD.max(planner.map().frame().resolution())
 }
 
 #[cfg(test)]

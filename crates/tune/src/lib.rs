@@ -26,6 +26,6 @@ mod study;
 
 pub use blend::Blend;
 pub use comparison::Comparison;
-pub use figures::Figures;
+pub use figures::{Figures, peak_curvature};
 pub use proposer::Method;
 pub use study::{Options, Tuning, tune};

@@ -1,5 +1,6 @@
 //! `clearway batch`
 
+mod encoder;
 mod journal;
 mod summary;
 
@@ -11,11 +12,14 @@ use anyhow::{Result, ensure};
 use clearway::batch::{Answer, map_in_order};
 use clearway::files::{Queries, QueryRow};
 
-use self::journal::{Encoder, Journal};
+use self::encoder::Encoder;
+use self::journal::Journal;
 use self::summary::Summary;
-use crate::output::{Format, check_outputs};
+use crate::options::Resolved;
+use crate::output::{Format, check_format, check_outputs};
 use crate::progress;
 use crate::setup::SetupArgs;
+use crate::timing::TimingArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -34,13 +38,19 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     setup: SetupArgs,
+    #[command(flatten)]
+    timing: TimingArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        check_outputs([&self.out], self.setup.files().chain([&self.map, &self.queries]))?;
+        let Resolved { config, nav2, files } = self.setup.config.resolve()?;
+        let inputs = files.iter().chain(&self.timing.speed_mask).chain([&self.map, &self.queries]);
+        check_outputs([&self.out], inputs)?;
+        check_format(Some(&self.out), &["jsonl", "ndjson", "json", "csv"])?;
+        let timing = self.timing.resolve(&nav2)?;
         let queries = Queries::open(&self.queries)?;
-        let (site, planner) = self.setup.prepare(&self.map)?;
+        let (site, planner) = self.setup.prepare(&self.map, &config)?;
         // A bad row is found before any result is written, unless the rows come from a pipe.
         let count = if self.queries.is_file() {
             let mut rows = site.rows(&self.queries, Queries::open(&self.queries)?);
@@ -51,7 +61,8 @@ impl Args {
             None
         };
         let mut rows = site.rows(&self.queries, queries);
-        let (encoder, mut summary) = (Encoder::new(&self.out, &planner), Summary::default());
+        let encoder = Encoder::new(&self.out, &planner, timing);
+        let mut summary = Summary::default();
         let mut journal = if self.resume {
             Journal::resume(&self.out, &encoder, &mut rows, &mut summary)?
         } else {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clearway::Verdict;
 use clearway::files::with_headings;
 
-use crate::options::PathArgs;
+use crate::options::{PathArgs, Resolved};
 use crate::output::{Format, check_outputs, parse_plot, save_picture};
 use crate::report::floor_to_cm;
 use crate::setup::SetupArgs;
@@ -28,10 +28,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        check_outputs(&self.plot, self.setup.files().chain(self.input.files()))?;
+        let Resolved { config, files, .. } = self.setup.config.resolve()?;
+        check_outputs(&self.plot, files.iter().chain(self.input.files()))?;
         let given = self.input.read()?;
         let path = with_headings(&given);
-        let (site, planner) = self.setup.prepare(&self.input.map)?;
+        let (site, planner) = self.setup.prepare(&self.input.map, &config)?;
         let verdict = planner.check(&path)?;
         let Verdict { is_clear, min_clearance, tightest: [x, y], length } = verdict;
         let margin = planner.settings().margin;

@@ -1,5 +1,6 @@
 //! `clearway compare`
 
+mod contender;
 mod dataset;
 mod figure;
 mod statistics;
@@ -10,15 +11,18 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use clearway::Planner;
 use clearway::batch::{Answer, map_in_order};
 use clearway::files::{Queries, QueryRow};
-use clearway::{Algorithm, Config, Planner};
 
+use self::contender::Contender;
 use self::dataset::Entry;
 use self::statistics::{Sample, Trial};
+use crate::options::Resolved;
 use crate::output::{TableFormat, check_outputs, parse_plot, save_or_print, save_picture};
 use crate::progress;
 use crate::setup::{SetupArgs, Site};
+use crate::timing::{Timing, TimingArgs};
 
 /// Every query's figures are kept for the percentiles.
 const MAX_QUERIES: usize = 5_000_000;
@@ -33,9 +37,12 @@ pub struct Args {
     dataset: PathBuf,
     /// A MovingAI .scen, or a CSV file of starts and goals [default: found beside the map]
     queries: Option<PathBuf>,
-    /// The planners to compare [default: all]
+    /// The planners to compare [default: all, or with --configs the one in each file]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', conflicts_with = "planner")]
     planners: Vec<String>,
+    /// Settings files to compare, with a row for each. They win over --config, and flags over them
+    #[arg(long, value_name = "A.toml,B.toml,...", value_delimiter = ',')]
+    configs: Vec<PathBuf>,
     /// Run at most this many of each map's queries, evenly spread
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     limit: Option<u32>,
@@ -53,26 +60,32 @@ pub struct Args {
     format: Option<TableFormat>,
     #[command(flatten)]
     setup: SetupArgs,
+    #[command(flatten)]
+    timing: TimingArgs,
 }
-
-/// A planner's name, and the settings that make it.
-type Contender = (String, Config);
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let entries = dataset::find(&self.dataset, self.queries.as_deref())?;
+        let Resolved { nav2, files, .. } = self.setup.config.resolve()?;
+        let contenders = contender::all(&self.setup.config, &self.configs, &self.planners)?;
+        let masks = &contenders[0].config;
         let inputs = entries.iter().flat_map(|entry| entry.queries.iter().chain([&entry.map]));
-        check_outputs(self.out.iter().chain(&self.plot), self.setup.files().chain(inputs))?;
+        let inputs = inputs.chain(&files).chain(&self.configs).chain(&self.timing.speed_mask);
+        let inputs = inputs.chain(masks.keepouts().iter().flatten());
+        check_outputs(self.out.iter().chain(&self.plot), inputs)?;
+        let format = TableFormat::choose(self.format, self.out.as_deref())?;
         ensure!(
-            self.setup.keepout.is_none() || entries.len() == 1,
-            "--keepout suits one map; name that map"
+            masks.keepouts().is_empty() || entries.len() == 1,
+            "a keepout mask suits one map; name that map, or give --keepout none"
         );
-        let contenders = self.contenders()?;
+        // Travel times that nobody asked for are left out if Nav2's limits are incomplete.
+        let timing = self.timing.resolve(&nav2)?.or_else(|| self.timing.timing(&nav2).ok());
         self.setup.threads.start()?;
 
         let (mut trials, mut panels) = (Vec::new(), figure::Paths::default());
         for (index, entry) in entries.iter().enumerate() {
-            let site = Site::open(&entry.map, self.setup.keepout.as_deref())?;
+            let site = Site::open(&entry.map, masks)?;
             let rows = self.rows(&site, entry)?;
             let shown = self
                 .show
@@ -81,7 +94,7 @@ impl Args {
                 .map(|id| figure::row_with_id(&rows, id))
                 .transpose()?;
             let place = format!("{} ({} of {})", entry.name, index + 1, entries.len());
-            let trial = run_trial(entry, &site, &rows, &contenders, &place)?;
+            let trial = run_trial(entry, &site, &rows, &contenders, timing.as_ref(), &place)?;
             if self.plot.is_some() && index == 0 {
                 let row = &rows[shown.unwrap_or_else(|| trial.longest())];
                 panels = figure::path_panels(&site, row, &contenders)?;
@@ -89,27 +102,12 @@ impl Args {
             trials.push(trial);
         }
 
-        let names: Vec<&str> = contenders.iter().map(|(name, _)| name.as_str()).collect();
+        let names: Vec<&str> = contenders.iter().map(|one| one.name.as_str()).collect();
         if let Some(plot) = &self.plot {
             save_picture(plot, &figure::picture(panels, &trials, &names))?;
         }
-        let format = self.format.unwrap_or_else(|| TableFormat::suiting(self.out.as_deref()));
         save_or_print(self.out.as_deref(), &table::write(format, &trials, &names))?;
         Ok(ExitCode::SUCCESS)
-    }
-
-    fn contenders(&self) -> Result<Vec<Contender>> {
-        let config = self.setup.config.resolve()?;
-        let all = Algorithm::ALL.map(|(_, name)| name.to_owned());
-        let flagged = self.setup.config.flag("planner").map(|name| [name.to_owned()]);
-        let unnamed = flagged.as_ref().map_or(all.as_slice(), |one| one.as_slice());
-        let names = if self.planners.is_empty() { unnamed } else { &self.planners };
-        let contender = |name: &String| {
-            let mut config = config.clone();
-            config.set_text("planner", name)?;
-            Ok((config.values()["planner"].as_str().unwrap_or(name).to_owned(), config))
-        };
-        names.iter().map(contender).collect()
     }
 
     fn rows(&self, site: &Site, entry: &Entry) -> Result<Vec<QueryRow>> {
@@ -136,19 +134,21 @@ fn run_trial(
     site: &Site,
     rows: &[QueryRow],
     contenders: &[Contender],
+    timing: Option<&Timing>,
     place: &str,
 ) -> Result<Trial> {
     let bar = progress::bar("", Some((rows.len() * contenders.len()) as u64));
     let (mut samples, mut preparation) = (Vec::new(), Vec::<Duration>::new());
-    let mut is_point = false;
-    for (name, config) in contenders {
+    let mut is_point = true;
+    for Contender { name, config } in contenders {
         bar.set_message(format!("{place}, {name}"));
         // Each prepares its own field, or the first would pay for the rest.
         let planner: Planner = site.planner(config)?;
-        is_point = planner.robot().bounding_radius() + planner.settings().margin == 0.0;
+        is_point &= planner.robot().bounding_radius() + planner.settings().margin == 0.0;
         let mut column = Vec::with_capacity(rows.len());
         let solve = |row: &QueryRow| {
-            Sample::of(&Answer::timed(String::new(), || planner.solve(&row.query)))
+            let answer = Answer::timed(String::new(), || planner.solve(&row.query));
+            Sample::of(&answer, &planner, timing)
         };
         map_in_order(rows.iter().map(anyhow::Ok), solve, |done| {
             bar.inc(done.len() as u64);

@@ -28,8 +28,12 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
         check_outputs(&self.plot, self.keepout.iter().chain([&self.map]))?;
-        let site = Site::open(&self.map, self.keepout.as_deref())?;
-        let map = site.keepout.iter().fold(site.map.clone(), Map::with_keepout);
+        let mut config = clearway::Config::default();
+        if let Some(mask) = &self.keepout {
+            config.set_text("keepout", &mask.to_string_lossy())?;
+        }
+        let site = Site::open(&self.map, &config)?;
+        let map = site.masked();
         let frame = map.frame();
         let (cols, rows, resolution, origin) =
             (frame.cols(), frame.rows(), frame.resolution(), frame.origin());

@@ -7,8 +7,7 @@ use anyhow::Result;
 use clearway::batch::Answer;
 use clearway::{Query, Target};
 
-use crate::options::parse_target;
-use crate::output::check_outputs;
+use crate::options::{Resolved, parse_target};
 use crate::report::ReportArgs;
 use crate::setup::SetupArgs;
 
@@ -16,7 +15,7 @@ use crate::setup::SetupArgs;
 pub struct Args {
     /// A ROS map's YAML file, or a MovingAI .map
     map: PathBuf,
-    /// Where the robot is. Without a yaw, it takes whichever suits the path
+    /// Where the robot is. A yaw is in radians, or as 90deg. Without one, it takes whichever suits the path
     #[arg(long, value_name = "X,Y[,YAW]", value_parser = parse_target, allow_hyphen_values = true)]
     start: Target,
     /// Where it must end
@@ -39,13 +38,14 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let inputs = self.setup.files().chain(&self.report.timing.speed_mask);
-        check_outputs(self.report.files(), inputs.chain([&self.map]))?;
-        let (site, planner) = self.setup.prepare(&self.map)?;
+        let Resolved { config, nav2, files } = self.setup.config.resolve()?;
+        self.report.check_outputs(files.iter().chain([&self.map]))?;
+        let timing = self.report.timing.resolve(&nav2)?;
+        let (site, planner) = self.setup.prepare(&self.map, &config)?;
         let stops = [&[self.start], self.via.as_slice(), &[self.goal]].concat();
         let mut query = Query::new(self.start, self.goal);
         (query.via, query.record_expanded) = (self.via, self.expanded);
         let answer = Answer::timed(self.id, || planner.solve(&query));
-        self.report.report(&site, &planner, &stops, &answer)
+        self.report.report(&site, &planner, timing.as_ref(), &stops, &answer)
     }
 }

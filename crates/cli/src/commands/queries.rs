@@ -8,9 +8,10 @@ use clearway::SetupError;
 use clearway::batch::{QuerySampler, map_in_order};
 use clearway::files::{QueryRow, queries_csv};
 
-use crate::output::{check_outputs, save_or_print};
+use crate::options::Resolved;
+use crate::output::{check_format, check_outputs, save_or_print};
 use crate::progress;
-use crate::setup::{SetupArgs, Site};
+use crate::setup::SetupArgs;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,12 +38,12 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        check_outputs(&self.out, self.setup.files().chain([&self.map]))?;
-        let mut config = self.setup.config.resolve()?;
+        let Resolved { mut config, files, .. } = self.setup.config.resolve()?;
+        check_outputs(&self.out, files.iter().chain([&self.map]))?;
+        check_format(self.out.as_deref(), &["csv"])?;
         // Smoothing decides nothing here, and a time limit would make the choice depend on load.
         (config.settings.smooth, config.settings.time_limit) = (false, None);
-        self.setup.threads.start()?;
-        let planner = Site::open(&self.map, self.setup.keepout.as_deref())?.planner(&config)?;
+        let (_, planner) = self.setup.prepare(&self.map, &config)?;
         let mut sampler = QuerySampler::new(&planner, self.seed);
         sampler.headings |= self.headings;
         if let Some(distance) = self.min_distance {

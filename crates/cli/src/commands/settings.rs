@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::options::ConfigArgs;
-use crate::output::{check_outputs, save_or_print};
+use crate::options::{ConfigArgs, Resolved};
+use crate::output::{check_format, check_outputs, save_or_print};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,8 +19,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        check_outputs(&self.out, self.config.files())?;
-        save_or_print(self.out.as_deref(), &self.config.resolve()?.to_toml())?;
+        let Resolved { config, files, .. } = self.config.resolve()?;
+        check_outputs(&self.out, &files)?;
+        check_format(self.out.as_deref(), &["toml"])?;
+        save_or_print(self.out.as_deref(), &config.to_toml())?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -68,6 +68,7 @@ impl Args {
             self.scenario.display()
         );
         check_outputs(self.out.iter().chain(&self.plot), maps.iter().chain([&self.scenario]))?;
+        let format = TableFormat::choose(self.format, self.out.as_deref())?;
         self.threads.start()?;
 
         let variants = self.variants(&scenario);
@@ -87,7 +88,6 @@ impl Args {
                 (self.prepare(&variants[0], &maps[0])?, clearway_plot::Format::of(plot)?);
             save_picture(plot, &animation::picture(&title, &simulator, self.seed.into(), format))?;
         }
-        let format = self.format.unwrap_or_else(|| TableFormat::suiting(self.out.as_deref()));
         save_or_print(self.out.as_deref(), &table::write(format, &rows))?;
         Ok(ExitCode::SUCCESS)
     }

@@ -5,8 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clearway::batch::Answer;
 
-use crate::options::PathArgs;
-use crate::output::check_outputs;
+use crate::options::{PathArgs, Resolved};
 use crate::report::ReportArgs;
 use crate::setup::SetupArgs;
 
@@ -22,12 +21,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let inputs = self.setup.files().chain(&self.report.timing.speed_mask);
-        check_outputs(self.report.files(), inputs.chain(self.input.files()))?;
+        let Resolved { config, nav2, files } = self.setup.config.resolve()?;
+        self.report.check_outputs(files.iter().chain(self.input.files()))?;
         let path = self.input.read()?;
-        let (site, planner) = self.setup.prepare(&self.input.map)?;
+        let timing = self.report.timing.resolve(&nav2)?;
+        let (site, planner) = self.setup.prepare(&self.input.map, &config)?;
         let answer = Answer::timed(self.input.id.unwrap_or("0".into()), || planner.smooth(&path));
         let ends: Vec<_> = path.first().into_iter().chain(path.last()).copied().collect();
-        self.report.report(&site, &planner, &ends, &answer)
+        self.report.report(&site, &planner, timing.as_ref(), &ends, &answer)
     }
 }

@@ -5,12 +5,13 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use clearway::Settings;
 use clearway::files::{Queries, write_atomically};
-use clearway::{Config, Settings};
 use clearway_tune::{Blend, Figures, Options, Tuning, tune};
 use serde_json::{Value, to_value};
 
-use crate::output::{Format, check_outputs, listing, short_number, short_time};
+use crate::options::Resolved;
+use crate::output::{Format, check_format, check_outputs, listing, short_number, short_time};
 use crate::progress;
 use crate::setup::SetupArgs;
 
@@ -47,9 +48,11 @@ impl Args {
         let Self { blend, trials, seed, max_queries, .. } = self;
         let options = Options { blend, trials, seed, max_queries, ..Options::default() };
         options.validate()?;
-        check_outputs([&self.out], self.setup.files().chain([&self.map, &self.queries]))?;
+        let Resolved { mut config, files, .. } = self.setup.config.resolve()?;
+        check_outputs([&self.out], files.iter().chain([&self.map, &self.queries]))?;
+        check_format(Some(&self.out), &["toml"])?;
         let rows = Queries::open(&self.queries)?;
-        let (site, planner) = self.setup.prepare(&self.map)?;
+        let (site, planner) = self.setup.prepare(&self.map, &config)?;
         let queries = site.rows(&self.queries, rows).map(|row| Ok(row?.query));
         let queries = queries.collect::<Result<Vec<_>>>()?;
 
@@ -61,7 +64,7 @@ impl Args {
         .with_context(|| self.queries.display().to_string())?;
         drop(bar);
 
-        let config = Config::new(Some(planner.robot().clone()), tuning.recommended().clone());
+        config.settings = tuning.recommended().clone();
         let (verdict, settings) = (verdict(&tuning), config.to_toml());
         let file = format!(
             "# Tuned for {blend} in {trials} trials, seed {seed}.\n# {verdict}\n{settings}"

@@ -133,3 +133,60 @@ fn a_killed_run_loses_neither_its_results_nor_the_old_file() {
     assert!(summary["resumed"].as_u64() > Some(0) && !folder.path("r.jsonl.partial").exists());
     assert_eq!(paths(&folder, "r.jsonl").len(), 10);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_second_run_on_one_file_is_refused() {
+    use std::io::Write;
+    for (flag, old) in [("--resume", None), ("", None), ("", Some("old"))] {
+        let folder = with_queries(10);
+        old.inspect(|old| folder.write("r.jsonl", old));
+        let first = format!("batch room.yaml /dev/stdin --radius 0.22 --out r.jsonl {flag}");
+        let mut command = folder.command(&first);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+        // Empty rows get it past what the reader takes in at first. The open pipe holds it up.
+        let rows = folder.read("q.csv") + &"\n".repeat(100_000);
+        child.stdin.as_mut().unwrap().write_all(rows.as_bytes()).unwrap();
+        let written = folder.path(if old.is_some() { "r.jsonl.partial" } else { "r.jsonl" });
+        while !written.metadata().is_ok_and(|file| file.len() > 0) {
+            assert!(child.try_wait().unwrap().is_none());
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        for second in ["", "--resume"] {
+            folder.refuses(&format!("{BATCH} --out r.jsonl {second}"), "another run is writing it");
+        }
+        assert!(child.wait().unwrap().success());
+        assert_eq!(paths(&folder, "r.jsonl").len(), 10);
+    }
+}
+
+#[test]
+fn limits_give_each_path_its_duration() {
+    let folder = Folder::new();
+    folder.write("q.csv", "start_x,start_y,goal_x,goal_y\n-4,2,-1,2\n2,2,4.2,4.2\n");
+    let timed = format!("{BATCH} --max-speed 1 --max-acceleration 1");
+    folder.text(&format!("{timed} --out r.jsonl"), 0);
+    let results = folder.read("r.jsonl");
+    let durations = results
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["duration"].as_f64());
+    let durations: Vec<_> =
+        durations.map(|seconds| seconds.map(|it| (100.0 * it).round())).collect();
+    assert_eq!(durations, [Some(400.0), None]);
+    folder.refuses(&format!("{BATCH} --max-speed 2 --out r.jsonl --resume"), "or limits");
+
+    folder.text(&format!("{timed} --out r.csv"), 0);
+    let csv = folder.read("r.csv");
+    let last: Vec<_> = csv.lines().filter_map(|row| row.rsplit(',').next()).collect();
+    assert_eq!((last[0], last[1].parse().map(f64::round), last[2]), ("duration", Ok(4.0), ""));
+}
+
+/// The checksum is the one that the first release wrote.
+#[test]
+fn results_of_the_first_release_can_be_resumed() {
+    let folder = Folder::new();
+    folder.write("a.map", "type octile\nheight 1\nwidth 3\nmap\n...\n");
+    folder.write("q.csv", "start_x,start_y,goal_x,goal_y\n0.5,0.5,2.5,0.5\n");
+    folder.write("r.jsonl", "{\"id\":\"0\",\"status\":\"ok\",\"inputs\":\"93d76fdb\"}\n");
+    assert_eq!(folder.json("batch a.map q.csv --out r.jsonl --resume", 0)["resumed"], 1);
+}

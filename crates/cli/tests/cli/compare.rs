@@ -59,3 +59,42 @@ fn the_picture_has_a_panel_for_each_planner_and_keeps_an_id_as_text() {
     assert!(svg.contains("Query &lt;b&gt; on") && svg.contains("time (ms)"));
     folder.refuses("compare room.yaml --radius 0.22 --plot c.svg --show 9", "has the id \"9\"");
 }
+
+#[test]
+fn a_footprint_has_one_row() {
+    let folder = Folder::new();
+    folder.write("room.queries.csv", "start_x,start_y,goal_x,goal_y\n-4,2,-2,2\n");
+    let compare = "compare room.yaml --footprint [[0.3,0.2],[0.3,-0.2],[-0.3,0]]";
+    let table = folder.json(compare, 0);
+    assert_eq!(
+        (table["planners"].as_array().unwrap().len(), &table["planners"][0]["planner"]),
+        (1, &"polygon".into())
+    );
+    folder.refuses(&format!("{compare} --planners astar,tiled"), "a footprint has one search");
+}
+
+#[test]
+fn settings_files_are_rows_with_curvature_and_travel_time() {
+    let folder = Folder::new();
+    folder.write("a.map", OPEN);
+    folder.write(
+        "a.queries.csv",
+        format!("start_x,start_y,goal_x,goal_y\n{}", "0.5,0.5,2.5,2.5\n".repeat(6)),
+    );
+    folder.write("grid.toml", "planner = 'astar'\nneighbours = 4");
+    folder.write("free.toml", "planner = 'theta'");
+    let limits = "--max-speed 1 --max-acceleration 1";
+    let table =
+        folder.json(&format!("compare a.map --configs grid.toml,free.toml {SHORTEST} {limits}"), 0);
+    let [grid, free] = [0, 1].map(|row| &table["planners"][row]);
+    assert_eq!([&grid["planner"], &free["planner"]], ["grid.toml", "free.toml"]);
+    let is = |value, expected: f64| (number(value) - expected).abs() < 1e-6;
+    assert!(is(&grid["peak_curvature"], std::f64::consts::FRAC_PI_2), "{grid}");
+    assert!(
+        is(&free["peak_curvature"], 0.0) && is(&free["travel_time"], 8_f64.sqrt() + 1.0),
+        "{free}"
+    );
+    assert!(
+        ["median_low_ms", "median_ms", "median_high_ms"].map(|key| number(&free[key])).is_sorted()
+    );
+}

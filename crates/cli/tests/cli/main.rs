@@ -2,6 +2,7 @@
 
 mod batch;
 mod compare;
+mod nav2;
 mod paths;
 mod plan;
 mod polygons;

@@ -147,3 +147,13 @@ fn an_output_keeps_its_link_and_its_permissions() {
     assert!(folder.path("link.json").is_symlink() && folder.read("real.json").starts_with('{'));
     assert_eq!(folder.path("real.json").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
+
+#[test]
+fn a_yaw_in_degrees_says_so_or_is_refused() {
+    let folder = Folder::new();
+    let plan = |yaw: &str| format!("plan room.yaml --radius 0.2 --start 2,2,{yaw} --goal 2,1");
+    folder.refuses(&plan("90"), "likely in degrees");
+    let first_yaw = |yaw| poses(&folder.json(&plan(yaw), 0))[0][2];
+    assert_eq!(first_yaw("90deg"), std::f64::consts::FRAC_PI_2);
+    assert!((first_yaw("6.5").cos() - 6.5_f64.cos()).abs() < 1e-12);
+}

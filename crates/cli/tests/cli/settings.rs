@@ -25,10 +25,12 @@ fn flags_win_over_the_file_and_the_file_over_nav2() {
         assert!(run.stdout.lines().any(|printed| printed == line), "{line}\n{}", run.stdout);
     }
     assert!(
-        run.stderr.contains("took GridBased.tolerance as goal_tolerance = 0.5"),
+        run.stderr
+            .contains("ignored GridBased.tolerance, since the setting `goal_tolerance` is given"),
         "{}",
         run.stderr
     );
+    assert!(run.stderr.contains("took robot_radius as radius = 0.3"));
     assert!(run.stderr.contains("ignored the global costmap's resolution"));
 }
 
@@ -68,5 +70,38 @@ fn the_manual_lists_every_setting_with_its_default() {
             "docs/settings.md lacks the row: {row}{} |",
             info.doc.concat()
         );
+    }
+}
+
+#[test]
+fn the_help_says_what_a_no_flag_does() {
+    let help = Folder::new().text("plan --help", 0);
+    assert!(help.contains("Never drive backwards") && !help.contains("Turn off"), "{help}");
+}
+
+#[test]
+fn a_name_whose_format_cannot_be_written_is_refused() {
+    let folder = Folder::new();
+    folder.write("q.csv", "start_x,start_y,goal_x,goal_y\n2,2,2,1\n");
+    let plan = "plan room.yaml --radius 0.2 --start 2,2 --goal 2,1";
+    for command in [
+        plan,
+        "batch room.yaml q.csv --radius 0.2",
+        "compare room.yaml q.csv --radius 0.2",
+        "tune room.yaml q.csv --radius 0.2",
+        "queries room.yaml --radius 0.2",
+        "settings",
+    ] {
+        for end in ["xlsx", "png", "YAML"] {
+            folder.refuses(&format!("{command} --out r.{end}"), &format!("cannot write .{end}"));
+        }
+    }
+    folder.refuses(
+        "compare room.yaml q.csv --radius 0.2 --format csv --out t.json",
+        "different formats",
+    );
+    for name in ["result", "result.txt", "tmp.XkvBqLmZaa", "run.2"] {
+        folder.text(&format!("{plan} --out {name}"), 0);
+        assert!(folder.read(name).starts_with("{\"id\""));
     }
 }

@@ -105,6 +105,7 @@ fn a_missing_or_impossible_value_is_named() {
         folder.refuses("simulate runs/bad.toml", cause);
     }
     folder.refuses("simulate runs/a.toml --out runs/a.toml", "already reads");
+    folder.refuses("simulate runs/a.toml --out r.xlsx", "cannot write .xlsx");
 }
 
 #[test]

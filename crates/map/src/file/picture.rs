@@ -23,7 +23,9 @@ pub(super) fn read(path: &Path, legend: &Legend) -> Costs {
     match image::guess_format(file.fill_buf().map_err(io)?) {
         Ok(ImageFormat::Png) => picture.png(file),
         Ok(ImageFormat::Pnm) => picture.pnm(file),
-        Ok(format @ (ImageFormat::Bmp | ImageFormat::Jpeg | ImageFormat::Tiff)) => picture.other(file, format),
+        Ok(format @ (ImageFormat::Bmp | ImageFormat::Jpeg | ImageFormat::Tiff)) => {
+            picture.other(file, format)
+        }
         _ => Err(FileError::new(path, "not a PGM, PNG, BMP, JPEG or TIFF image; save it as one")),
     }
 }

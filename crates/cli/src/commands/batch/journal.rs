@@ -1,33 +1,17 @@
 //! A batch's file of results, which survives an interruption.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use clearway::batch::Answer;
+use clearway::FileError;
 use clearway::files::{QueryRow, is_stream};
-use clearway::{Config, FileError, Planner, Query};
-use clearway_map::text::has_extension;
-use crc32fast::Hasher;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
+use super::encoder::Encoder;
 use super::summary::Summary;
-
-/// Turns answers into lines, on the workers' threads.
-pub struct Encoder {
-    csv: bool,
-    /// Has been fed the map, the robot and the settings.
-    planner: Hasher,
-}
-
-#[derive(Serialize)]
-struct Line<'a> {
-    #[serde(flatten)]
-    answer: &'a Answer,
-    inputs: String,
-}
 
 #[derive(Deserialize)]
 struct StoredLine {
@@ -38,54 +22,32 @@ struct StoredLine {
     inputs: Option<String>,
 }
 
-impl Encoder {
-    pub fn new(out: &Path, planner: &Planner) -> Self {
-        let config = Config::new(Some(planner.robot().clone()), planner.settings().clone());
-        let (mut hasher, frame) = (Hasher::new(), planner.map().frame());
-        let layout = format!(
-            "{} {} {:?}",
-            frame.cols(),
-            frame.resolution(),
-            <[f64; 3]>::from(frame.origin())
-        );
-        hasher.update(layout.as_bytes());
-        hasher.update(planner.map().costs().to_slice().unwrap_or_default());
-        for line in config.to_toml().lines().filter(|line| !line.starts_with('#')) {
-            hasher.update(line.as_bytes());
-        }
-        Self { csv: has_extension(out, &["csv"]), planner: hasher }
-    }
-
-    /// A checksum of all that a result depends on, so that a resumed run never mixes two robots' paths.
-    fn inputs(&self, query: &Query) -> String {
-        let mut hasher = self.planner.clone();
-        for end in [query.start, query.goal] {
-            for number in [end.position.x, end.position.y, end.yaw.unwrap_or(f64::INFINITY)] {
-                hasher.update(&number.to_le_bytes());
-            }
-        }
-        format!("{:08x}", hasher.finalize())
-    }
-
-    pub fn line(&self, answer: &Answer, query: &Query) -> Vec<u8> {
-        if self.csv {
-            return answer.csv_row().into_bytes();
-        }
-        let poses = answer.outcome.as_ref().map_or(0, |plan| plan.path().len());
-        let mut line = Vec::with_capacity(400 + 62 * poses);
-        let record = Line { answer, inputs: self.inputs(query) };
-        serde_json::to_writer(&mut line, &record).expect("a record's keys are strings");
-        line.push(b'\n');
-        line
-    }
-}
-
 /// Results go straight to a new file. An existing one is kept until the run ends: meanwhile they
-/// go to `FILE.partial` beside it.
+/// go to `FILE.partial` beside it. Both are locked against other runs.
 pub struct Journal {
     file: BufWriter<File>,
     path: PathBuf,
-    replaces: Option<PathBuf>,
+    replaces: Option<Locked>,
+}
+
+/// A file that no other run can write for as long as it is open.
+struct Locked {
+    file: File,
+    path: PathBuf,
+}
+
+impl Locked {
+    /// Creates it if need be, and changes nothing in it.
+    fn open(path: PathBuf) -> Result<Self, FileError> {
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        let file = file.map_err(|error| FileError::io(&path, &error))?;
+        // Some network file systems have no locks, and a lone run is sound without one.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            let problem = "another run is writing it; wait for that one, or choose another --out";
+            return Err(FileError::new(&path, problem));
+        }
+        Ok(Self { file, path })
+    }
 }
 
 /// The file that `out` stands for, through any link, and its partial twin.
@@ -96,41 +58,50 @@ fn twins(out: &Path) -> (PathBuf, PathBuf) {
 }
 
 impl Journal {
-    pub fn create(out: &Path, encoder: &Encoder) -> Result<Self> {
+    pub fn create(out: &Path, encoder: &Encoder<'_>) -> Result<Self> {
         let (whole, partial) = twins(out);
-        let mut journal = if whole.is_file() && !is_stream(out) {
-            let journal = Self::open(partial, Some(whole), Some(0))?;
-            let permissions = out.metadata().map(|existing| existing.permissions());
-            permissions
-                .and_then(|p| journal.file.get_ref().set_permissions(p))
-                .map_err(|e| journal.fault(&e))?;
-            journal
+        let io = |error| FileError::io(out, &error);
+        let mut journal = if is_stream(out) {
+            let file = File::options().append(true).open(out).map_err(io)?;
+            Self::new(Locked { file, path: out.to_owned() }, None)
         } else {
-            // A later --resume would prefer what some earlier run left.
-            let _ = fs::remove_file(partial);
-            Self::open(out.to_owned(), None, None)?
+            let whole = Locked::open(whole)?;
+            let existing = whole.file.metadata().map_err(io)?;
+            if existing.len() == 0 {
+                // A later --resume would prefer what some earlier run left.
+                let _ = fs::remove_file(partial);
+                Self::new(whole, None)
+            } else {
+                let partial = Locked::open(partial)?;
+                partial.file.set_permissions(existing.permissions()).map_err(io)?;
+                Self::new(partial, Some(whole)).cut_to(0)?
+            }
         };
-        if encoder.csv {
-            journal.append([Answer::CSV_HEADER.as_bytes()])?;
-        }
+        journal.append(encoder.header().as_deref())?;
         Ok(journal)
     }
 
     /// Goes on after the results that are there, and takes their queries off `rows`.
     pub fn resume(
         out: &Path,
-        encoder: &Encoder,
+        encoder: &Encoder<'_>,
         rows: &mut impl Iterator<Item = Result<QueryRow>>,
         summary: &mut Summary,
     ) -> Result<Self> {
-        ensure!(!encoder.csv, "--resume needs results in JSON; name a .jsonl file with --out");
-        let (path, replaces) = match twins(out) {
-            (whole, partial) if partial.is_file() => (partial, Some(whole)),
-            (whole, _) if whole.is_file() => (whole, None),
-            _ => return Self::create(out, encoder),
+        ensure!(!encoder.is_csv, "--resume needs results in JSON; name a .jsonl file with --out");
+        if is_stream(out) {
+            return Self::create(out, encoder);
+        }
+        let (whole, partial) = twins(out);
+        let whole = Locked::open(whole)?;
+        let journal = if partial.is_file() {
+            Self::new(Locked::open(partial)?, Some(whole))
+        } else {
+            Self::new(whole, None)
         };
-        let io = |error| FileError::io(&path, &error);
-        let mut file = BufReader::with_capacity(1 << 18, File::open(&path).map_err(io)?);
+        let path = &journal.path;
+        let io = |error| FileError::io(path, &error);
+        let mut file = BufReader::with_capacity(1 << 18, journal.file.get_ref());
         let (mut line, mut kept) = (Vec::new(), 0);
         while file.read_until(b'\n', &mut line).map_err(io)? > 0 {
             // A last line that was cut off is done again.
@@ -139,7 +110,7 @@ impl Journal {
             }
             let fault = |problem: &str| {
                 let problem = format!("{problem}; run without --resume, or with another --out");
-                FileError::new(&path, problem).at_line(summary.resumed + 1)
+                FileError::new(path, problem).at_line(summary.resumed + 1)
             };
             let stored: StoredLine =
                 serde_json::from_slice(&line).map_err(|_| fault("this is not a result"))?;
@@ -149,7 +120,7 @@ impl Journal {
             if stored.id != row.id
                 || stored.inputs.is_some_and(|sum| sum != encoder.inputs(&row.query))
             {
-                bail!(fault("this result is for another query, map, robot or settings"));
+                bail!(fault("this result is for another query, map, robot, settings or limits"));
             }
             summary.add(
                 &stored.status,
@@ -159,18 +130,17 @@ impl Journal {
             kept += line.len() as u64;
             line.clear();
         }
-        Self::open(path, replaces, Some(kept))
+        journal.cut_to(kept)
     }
 
-    fn open(path: PathBuf, replaces: Option<PathBuf>, cut_to: Option<u64>) -> Result<Self> {
-        let open = || {
-            if let Some(length) = cut_to.filter(|_| path.exists()) {
-                File::options().write(true).open(&path)?.set_len(length)?;
-            }
-            File::options().create(true).append(true).open(&path)
-        };
-        let file = open().map_err(|error| FileError::io(&path, &error))?;
-        Ok(Self { file: BufWriter::with_capacity(1 << 17, file), path, replaces })
+    fn new(Locked { file, path }: Locked, replaces: Option<Locked>) -> Self {
+        Self { file: BufWriter::with_capacity(1 << 17, file), path, replaces }
+    }
+
+    fn cut_to(mut self, length: u64) -> Result<Self> {
+        let cut = self.file.get_ref().set_len(length);
+        cut.and_then(|()| self.file.seek(SeekFrom::End(0))).map_err(|error| self.fault(&error))?;
+        Ok(self)
     }
 
     /// Once this returns, the lines outlast the process.
@@ -180,12 +150,8 @@ impl Journal {
     }
 
     pub fn finish(self) -> Result<()> {
-        let Self { file, path, replaces } = self;
-        drop(file);
-        let rename = |whole: PathBuf| {
-            fs::rename(&path, &whole).map_err(|error| FileError::io(&whole, &error))
-        };
-        Ok(replaces.map_or(Ok(()), rename)?)
+        let Some(Locked { path: whole, .. }) = &self.replaces else { return Ok(()) };
+        Ok(fs::rename(&self.path, whole).map_err(|error| FileError::io(whole, &error))?)
     }
 
     fn fault(&self, error: &io::Error) -> FileError {

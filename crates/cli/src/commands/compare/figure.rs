@@ -5,7 +5,7 @@ use clearway::files::QueryRow;
 use clearway::{Point, Pose};
 use clearway_plot::{Panel, Picture, Scatter, Series, View, color};
 
-use super::Contender;
+use super::contender::Contender;
 use super::statistics::{Sample, Trial};
 use crate::setup::Site;
 
@@ -27,7 +27,7 @@ pub struct Paths {
 pub fn path_panels(site: &Site, row: &QueryRow, contenders: &[Contender]) -> Result<Paths> {
     let mut query = row.query.clone();
     query.record_expanded = true;
-    let solve = |(_, config): &Contender| {
+    let solve = |Contender { config, .. }: &Contender| {
         let planner = site.planner(config)?;
         anyhow::Ok((planner.robot().clone(), planner.solve(&query)))
     };
@@ -38,7 +38,7 @@ pub fn path_panels(site: &Site, row: &QueryRow, contenders: &[Contender]) -> Res
         .flat_map(|plan| plan.path().iter().map(Pose::position));
     let view = View::around(&site.map, poses.chain([query.start.position, query.goal.position]));
     let mut panels = Vec::new();
-    for (((name, _), (robot, outcome)), color) in
+    for ((Contender { name, .. }, (robot, outcome)), color) in
         contenders.iter().zip(&outcomes).zip(color::SERIES.iter().cycle())
     {
         let mut canvas = site.scene(robot).canvas(view, PANEL_PIXELS);

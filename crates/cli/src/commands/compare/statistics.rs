@@ -2,8 +2,14 @@
 
 use std::time::Duration;
 
-use clearway::Status;
 use clearway::batch::{Answer, milliseconds};
+use clearway::{Planner, Status};
+use clearway_tune::peak_curvature;
+
+use crate::timing::Timing;
+
+/// The chance that each end of a confidence interval lies on the wrong side: 95% in all.
+const TAIL: f64 = 0.025;
 
 /// One planner on one query.
 pub struct Sample {
@@ -18,10 +24,13 @@ pub struct PathFigures {
     turns: f64,
     expansions: f64,
     sight_checks: f64,
+    peak_curvature: f64,
+    /// NaN if the path cannot be timed.
+    travel_time: f64,
 }
 
 impl Sample {
-    pub fn of(answer: &Answer) -> Self {
+    pub fn of(answer: &Answer, planner: &Planner, timing: Option<&Timing>) -> Self {
         let plan = answer.outcome.as_ref().ok().filter(|plan| plan.status() == Status::Ok);
         let path = plan.map(|plan| PathFigures {
             length: plan.length(),
@@ -29,6 +38,10 @@ impl Sample {
             turns: plan.work().turns as f64,
             expansions: plan.work().expansions as f64,
             sight_checks: plan.work().sight_checks as f64,
+            peak_curvature: peak_curvature(planner, plan),
+            travel_time: timing
+                .and_then(|timing| timing.trajectory(planner, plan).ok())
+                .map_or(f64::NAN, |trajectory| trajectory.duration()),
         });
         Self { time_ms: milliseconds(answer.time), path }
     }
@@ -78,7 +91,11 @@ pub struct Row {
     pub min_clearance: f64,
     pub expansions: f64,
     pub sight_checks: f64,
+    pub peak_curvature: f64,
+    pub travel_time: f64,
     pub median_ms: f64,
+    /// The ends of the median's 95% confidence interval.
+    pub median_interval_ms: [f64; 2],
     pub p99_ms: f64,
     pub prepare_ms: f64,
 }
@@ -114,7 +131,10 @@ impl Row {
             min_clearance: shared.iter().map(|(_, path)| path.clearance).fold(f64::NAN, f64::min),
             expansions: mean(|_, path| path.expansions),
             sight_checks: mean(|_, path| path.sight_checks),
+            peak_curvature: mean(|_, path| path.peak_curvature),
+            travel_time: mean(|_, path| path.travel_time),
             median_ms: percentile(&times, 50),
+            median_interval_ms: median_interval(&times),
             p99_ms: percentile(&times, 99),
             prepare_ms: milliseconds(preparation) / trials.len() as f64,
         }
@@ -125,6 +145,20 @@ impl Row {
 fn percentile(sorted: &[f64], percent: usize) -> f64 {
     let rank = (sorted.len() * percent).div_ceil(100);
     sorted.get(rank.saturating_sub(1)).copied().unwrap_or(f64::NAN)
+}
+
+/// The sign test's interval, which assumes nothing of how times are distributed: the number of
+/// samples below the true median is binomial. It needs six samples.
+fn median_interval(sorted: &[f64]) -> [f64; 2] {
+    let count = sorted.len();
+    // In logarithms, since 2 to the power of -count underflows.
+    let (mut log_chance, mut tail) = (-(count as f64) * std::f64::consts::LN_2, 0.0);
+    let ranks = (0..count).take_while(|&below| {
+        tail += log_chance.exp();
+        log_chance += ((count - below) as f64 / (below + 1) as f64).ln();
+        tail <= TAIL
+    });
+    ranks.last().map_or([f64::NAN; 2], |rank| [sorted[rank], sorted[count - 1 - rank]])
 }
 
 #[cfg(test)]
@@ -138,8 +172,18 @@ mod tests {
             turns: 1.0,
             expansions: 2.0,
             sight_checks: 3.0,
+            peak_curvature: 4.0,
+            travel_time: 5.0,
         };
         Sample { time_ms, path: length.map(path) }
+    }
+
+    #[test]
+    fn the_median_has_the_sign_tests_interval() {
+        let ranks = |count: u32| median_interval(&(1..=count).map(f64::from).collect::<Vec<_>>());
+        assert!(ranks(5)[0].is_nan());
+        let expected = [[1.0, 6.0], [6.0, 15.0], [40.0, 61.0], [4902.0, 5099.0]];
+        assert_eq!([6, 20, 100, 10_000].map(ranks), expected);
     }
 
     #[test]

@@ -9,7 +9,7 @@ use crate::output::{TableFormat as Format, csv_cell, short_number, table};
 /// A figure's name for programs, its heading for people, its decimals there, and its value.
 type Column = (&'static str, &'static str, Option<usize>, fn(&Row) -> f64);
 
-const COLUMNS: [Column; 9] = [
+const COLUMNS: [Column; 13] = [
     ("length", "length m", Some(2), |row| row.length),
     ("excess_percent", "excess %", Some(2), |row| row.excess_percent),
     ("turns", "turns", Some(1), |row| row.turns),
@@ -19,6 +19,10 @@ const COLUMNS: [Column; 9] = [
     ("median_ms", "median ms", None, |row| row.median_ms),
     ("p99_ms", "99% ms", None, |row| row.p99_ms),
     ("prepare_ms", "prepare ms", None, |row| row.prepare_ms),
+    ("median_low_ms", "median from", None, |row| row.median_interval_ms[0]),
+    ("median_high_ms", "median to", None, |row| row.median_interval_ms[1]),
+    ("peak_curvature", "peak curv. 1/m", Some(2), |row| row.peak_curvature),
+    ("travel_time", "travel s", Some(1), |row| row.travel_time),
 ];
 
 /// Each planner's name and figures.
@@ -76,8 +80,9 @@ fn as_csv(tables: &[(&str, Rows<'_>)]) -> String {
         for (name, row) in rows {
             let figures = COLUMNS.map(|(.., value)| csv_cell(&json!(value(row)))).join(",");
             lines.push(format!(
-                "{},{name},{},{},{figures}\n",
+                "{},{},{},{},{figures}\n",
                 csv_text(map),
+                csv_text(name),
                 row.queries,
                 row.solved
             ));
