@@ -170,6 +170,8 @@ fn faults_are_named() {
         ("-1.5", "-1,5", "`origin` has 4 numbers"),
         ("0.65", "65", "`occupied_thresh` is 65"),
         ("negate: 0", "negate: maybe", "`negate` is"),
+        ("negate: 0", "mode:", "`mode` has no value"),
+        (YAML, "some words", "a ROS map's keys"),
         ("negate: 0", "mode: binary", "`mode` is"),
         ("negate: 0", "Resolution: 1", "given twice"),
         ("negate: 0", "resolution: 1", "given twice"),

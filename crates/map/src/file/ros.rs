@@ -143,7 +143,7 @@ fn number(key: &str, text: &str) -> Result<f64, String> {
 
 impl<'de> Deserialize<'de> for Keys {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
+        deserializer.deserialize_any(Self::default())
     }
 }
 
@@ -163,7 +163,9 @@ impl<'de> Visitor<'de> for Keys {
                     *self.origin.get_or_insert_with(|| origin.clone()) != origin
                 }
                 "image" | "resolution" | "negate" | "mode" | "occupied_thresh" | "free_thresh" => {
-                    let value: String = entries.next_value()?;
+                    let Some(value) = entries.next_value::<Option<String>>()? else {
+                        return Err(A::Error::custom(format!("`{key}` has no value")));
+                    };
                     *self.scalars.entry(key.clone()).or_insert_with(|| value.clone()) != value
                 }
                 _ => entries.next_value::<IgnoredAny>().map(|_| false)?,
