@@ -39,6 +39,16 @@ typedef struct clearway_point {
   double y;
 } clearway_point;
 
+// A parameter of a running Nav2 node.
+typedef struct clearway_nav2_value {
+  // The node's full name, such as `/global_costmap/global_costmap`.
+  const char *node;
+  // The parameter's, such as `inflation_layer.inflation_radius`.
+  const char *name;
+  // Its value as ROS prints it: `0.550000`, `true` or `[static_layer, inflation_layer]`.
+  const char *value;
+} clearway_nav2_value;
+
 // A position in metres, and a heading in radians anticlockwise from the x axis.
 typedef struct clearway_pose {
   double x;
@@ -176,7 +186,7 @@ extern "C" {
 clearway_status clearway_config_new(struct clearway_config **out);
 
 // Sets any key of the settings file to a value as it is typed: ("drive", "omni"),
-// ("smooth", "false"), ("footprint", "[[0.5, 0.2], [0.5, -0.2], [-0.3, 0]]").
+// ("smooth", "false"), ("keepout", "none"), ("footprint", "[[0.5, 0.2], [0.5, -0.2], [-0.3, 0]]").
 clearway_status clearway_config_set(struct clearway_config *config,
                                     const char *name,
                                     const char *value);
@@ -194,8 +204,19 @@ clearway_status clearway_config_set_footprint(struct clearway_config *config,
 // Takes what a clearway settings file names.
 clearway_status clearway_config_load(struct clearway_config *config, const char *path);
 
-// Takes the robot and the preferences from a Nav2 parameter file.
+// Takes the robot, its drive and the preferences from a Nav2 parameter file. It fails if something
+// that bears on safety cannot be taken, unless that has been set before.
 clearway_status clearway_config_load_nav2_params(struct clearway_config *config, const char *path);
+
+// As `clearway_config_load_nav2_params`, from the values of running nodes. Whatever has been set
+// by name, or by a settings file, is left as it is.
+clearway_status clearway_config_set_nav2_values(struct clearway_config *config,
+                                                const struct clearway_nav2_value *values,
+                                                size_t count);
+
+// What became of the latest Nav2 parameters, one line an entry: what to look into, what was taken
+// and what was ignored. It is never null, and lasts until more are taken or `config` is freed.
+const char *clearway_config_nav2_report(const struct clearway_config *config);
 
 // Frees a configuration. Planners made from it live on. Null is allowed.
 void clearway_config_free(struct clearway_config *config);
@@ -227,7 +248,8 @@ clearway_status clearway_plan_describe(const struct clearway_plan *plan,
 // Frees a plan and its poses. Null is allowed.
 void clearway_plan_free(struct clearway_plan *plan);
 
-// Prepares a planner. The configuration must have a `radius` or a `footprint`.
+// Prepares a planner. The configuration must have a `radius` or a `footprint`, and the map the
+// zones of any keepout filter whose mask the configuration lacks.
 clearway_status clearway_planner_new(const struct clearway_map *map,
                                      const struct clearway_config *config,
                                      struct clearway_planner **out);

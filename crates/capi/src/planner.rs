@@ -11,7 +11,8 @@ use crate::{Config, Map, Plan, Pose, Query, Status, Verdict};
 /// side, and an update waits for those under way.
 pub struct Planner(pub(crate) RwLock<clearway::Planner>);
 
-/// Prepares a planner. The configuration must have a `radius` or a `footprint`.
+/// Prepares a planner. The configuration must have a `radius` or a `footprint`, and the map the
+/// zones of any keepout filter whose mask the configuration lacks.
 #[unsafe(no_mangle)]
 pub extern "C" fn clearway_planner_new(
     map: Option<&Map>,
@@ -19,9 +20,8 @@ pub extern "C" fn clearway_planner_new(
     out: Option<&mut MaybeUninit<*mut Planner>>,
 ) -> Status {
     create(out, || {
-        let (Map(map), Config(config)) = (required("map", map)?, required("config", config)?);
-        let (robot, settings) = (config.robot_on(map)?, config.settings.clone());
-        Ok(Planner(clearway::Planner::with_settings(map, robot, settings)?.into()))
+        let (Map(map), config) = (required("map", map)?, required("config", config)?);
+        Ok(Planner(config.config.planner(map)?.into()))
     })
 }
 
@@ -33,10 +33,9 @@ pub extern "C" fn clearway_planner_reconfigure(
     config: Option<&Config>,
 ) -> Status {
     guard(|| {
-        let Config(config) = required("config", config)?;
+        let config = &required("config", config)?.config;
         let mut planner = required("planner", planner)?.0.write()?;
-        *planner =
-            planner.reconfigured(config.robot_on(planner.map())?, config.settings.clone())?;
+        *planner = config.reconfigure(&planner)?;
         Ok(())
     })
 }

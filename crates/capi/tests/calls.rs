@@ -219,3 +219,32 @@ fn bad_sizes_names_and_files_are_refused_before_anything_is_read() {
         assert!(missing.err() == Some(CLEARWAY_BAD_FILE) && message().contains("absent.yaml"));
     }
 }
+
+#[test]
+fn live_nav2_values_are_reported_and_a_keepout_must_be_settled() {
+    let mut config = made(|out| clearway_config_new(out)).unwrap();
+    let mut take = |values: &[[&CStr; 3]]| {
+        let value = |[node, name, value]: &[&CStr; 3]| Nav2Value {
+            node: node.as_ptr(),
+            name: name.as_ptr(),
+            value: value.as_ptr(),
+        };
+        let values: Vec<_> = values.iter().map(value).collect();
+        unsafe { clearway_config_set_nav2_values(Some(&mut config), values.as_ptr(), values.len()) }
+    };
+    let car = [c"/controller_server", c"FollowPath.motion_model", c"Ackermann"];
+    assert_eq!(take(&[car]), CLEARWAY_BAD_ARGUMENT);
+    assert!(message().contains("is a car"));
+    let costmap = c"/global_costmap/global_costmap";
+    let values = [[costmap, c"robot_radius", c"0.2"], [costmap, c"filters", c"[keepout_filter]"]];
+    assert_eq!(take(&values), CLEARWAY_OK);
+    let report = unsafe { CStr::from_ptr(clearway_config_nav2_report(Some(&config))) };
+    let report = report.to_str().unwrap();
+    assert!(report.starts_with("  note: keepout_filter") && report.contains("radius = 0.2"));
+
+    let prepare =
+        |config: &Config| made(|out| clearway_planner_new(Some(&room()), Some(config), out));
+    assert!(prepare(&config).is_err() && message().contains("`keepout`"));
+    unsafe { clearway_config_set(Some(&mut config), c"keepout".as_ptr(), c"none".as_ptr()) };
+    assert!(prepare(&config).is_ok());
+}

@@ -73,8 +73,7 @@ impl ConfigArgs {
             config.set_text(name, &text).with_context(|| format!("--{}", flag_name(name)))?;
         }
         if !self.keepout.is_empty() {
-            let masks = self.keepout.iter().filter(|mask| !mask.eq_ignore_ascii_case("none"));
-            config.set("keepout", masks.cloned().collect())?;
+            config.set("keepout", self.keepout.as_slice().into())?;
         }
         let mut nav2 = Nav2Report::default();
         if let Some(path) = &self.nav2_params {

@@ -3,6 +3,7 @@
 mod file;
 mod keepout;
 mod nav2;
+mod prepare;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;

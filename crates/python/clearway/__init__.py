@@ -39,7 +39,7 @@ from clearway.errors import (
     TimeLimitError,
 )
 from clearway.keywords import ControllerSettings, Limits, Settings
-from clearway.results import Command, States, Verdict
+from clearway.results import Command, Nav2Report, States, Verdict
 
 __version__: str = _VERSION
 
@@ -58,6 +58,7 @@ __all__ = [
     "Limits",
     "Map",
     "MissingFileError",
+    "Nav2Report",
     "NoPathError",
     "Picture",
     "Plan",

@@ -8,7 +8,7 @@ from typing_extensions import Self, Unpack
 
 from clearway.errors import PlanError
 from clearway.keywords import ControllerSettings, Limits, Settings
-from clearway.results import Command, States, Verdict
+from clearway.results import Command, Nav2Report, States, Verdict
 
 __all__ = [
     "VERSION",
@@ -116,9 +116,13 @@ class Planner:
     def map(self) -> Map: ...
     @property
     def settings(self) -> Settings: ...
+    @property
+    def nav2_report(self) -> Nav2Report | None: ...
     def save_settings(self, path: _File) -> None: ...
     def picture(self, plan: Plan) -> Picture: ...
     def __getnewargs_ex__(self) -> tuple[tuple[Map], Settings]: ...
+    def __getstate__(self) -> bytes | None: ...
+    def __setstate__(self, state: bytes) -> None: ...
 
 @final
 class Plan:
@@ -192,7 +196,7 @@ class Trajectory:
         planner: Planner,
         path: _Path,
         *,
-        speed_mask: SpeedMask | None = None,
+        speed_mask: SpeedMask | Literal["none"] | None = None,
         **limits: Unpack[Limits],
     ) -> Self: ...
     @property

@@ -1,7 +1,8 @@
 """The types of the keywords that planners, trajectories and controllers take."""
 
+from collections.abc import Sequence
 from os import PathLike
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from numpy.typing import ArrayLike
 
@@ -13,7 +14,8 @@ class Settings(TypedDict, total=False):
     footprint: ArrayLike | str | None
     drive: Literal["differential", "omni"]
     config: str | PathLike[str] | None
-    nav2_params: str | PathLike[str] | None
+    nav2_params: str | PathLike[str] | dict[str, Any] | None
+    keepout: str | PathLike[str] | Sequence[str | PathLike[str]] | None
 
     margin: float
     clearance: float

@@ -1,6 +1,6 @@
 """Plain records that calls return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -22,6 +22,24 @@ class Verdict:
 
     def __bool__(self) -> bool:
         return self.is_clear
+
+
+@dataclass(frozen=True)
+class Nav2Report:
+    """What became of Nav2's parameters. It prints as one line an entry, the weightiest first."""
+
+    notices: list[str]
+    """What to look into."""
+    taken: list[str]
+    """Each parameter that was used, and what it set."""
+    ignored: list[str]
+    """The parameters that were not."""
+    limits: dict[str, float | None]
+    """The defaults of trajectories and controllers. None is a limit that could not be read."""
+    _text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self._text
 
 
 class States(NamedTuple):

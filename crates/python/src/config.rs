@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use clearway::{Config, Settings};
+use clearway::{Config, Nav2Report, Settings};
+use clearway_control::Limits;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 use serde::Serialize;
@@ -11,21 +12,27 @@ use serde::de::DeserializeOwned;
 use crate::convert;
 use crate::error::{Result, bad_input};
 use crate::interpreter::Any;
+use crate::nav2;
 
 pub type Keywords<'py> = Bound<'py, PyDict>;
 
-/// `config`, overridden by Nav2's file, then clearway's, then the other keywords.
-pub fn resolve(mut config: Config, keywords: Option<&Keywords<'_>>) -> Result<Config> {
-    let Some(keywords) = keywords.map(PyDictMethods::copy).transpose()? else { return Ok(config) };
+/// Overrides `config` by Nav2's parameters, then clearway's file, then the other keywords. Says
+/// what became of Nav2's, if there were any.
+pub fn apply(config: &mut Config, keywords: Option<&Keywords<'_>>) -> Result<Option<Nav2Report>> {
+    let Some(keywords) = keywords.map(PyDictMethods::copy).transpose()? else { return Ok(None) };
     let take = |name: &str| -> PyResult<Option<Any<'_>>> {
         let value = keywords.call_method1("pop", (name, keywords.py().None()))?;
         Ok((!value.is_none()).then_some(value))
     };
-    if let Some(path) = take("nav2_params")? {
-        config.apply_nav2_params(path.extract::<PathBuf>()?)?;
-    }
+    let nav2_params = take("nav2_params")?;
     if let Some(path) = take("config")? {
         config.apply_file(path.extract::<PathBuf>()?)?;
+    }
+    if let Some(masks) = take("keepout")? {
+        let paths = masks.extract::<PathBuf>().map(|path| vec![path]).or_else(|_| masks.extract());
+        let wanted = r#"give a mask's YAML file, a list of them, or "none""#;
+        let paths = paths.map_err(|_| bad_input(format!("keepout is {masks:?}; {wanted}")))?;
+        config.set("keepout", paths.iter().map(|path| path.to_string_lossy()).collect())?;
     }
     match (take("radius")?, take("footprint")?) {
         (Some(_), Some(_)) => {
@@ -44,7 +51,7 @@ pub fn resolve(mut config: Config, keywords: Option<&Keywords<'_>>) -> Result<Co
     for (name, value) in &keywords {
         config.set_text(&name.to_string(), &value.to_string())?;
     }
-    Ok(config)
+    nav2_params.map(|params| nav2::apply(config, &params)).transpose()
 }
 
 pub fn outline_corners(value: &Any<'_>) -> Result<Vec<[f64; 2]>> {
@@ -70,6 +77,14 @@ pub fn take_numbers<T: Default + Serialize + DeserializeOwned>(
             .map_err(|_| bad_input(format!("{name} is {value:?}; give a {wanted}")))?;
     }
     T::deserialize(&fields).map_err(bad_input)
+}
+
+/// Takes the limits from `keywords`, and Nav2's where there is no keyword.
+pub fn take_limits(keywords: Option<&Keywords<'_>>, nav2: &Nav2Report) -> Result<Limits> {
+    let given: Vec<String> =
+        keywords.into_iter().flatten().map(|(name, _)| name.to_string()).collect();
+    let is_given = |name: &str| given.iter().any(|given| given == name);
+    Ok(take_numbers::<Limits>(keywords)?.or_nav2(nav2, is_given)?)
 }
 
 pub fn field_names<T: Default + Serialize>() -> Vec<String> {

@@ -4,7 +4,7 @@ use clearway::{Point, Vector};
 use clearway_control::{Limits, Mover, Tuning, Velocity};
 use pyo3::prelude::*;
 
-use crate::config::{Keywords, field_names, refuse_others, take_numbers};
+use crate::config::{Keywords, field_names, refuse_others, take_limits, take_numbers};
 use crate::convert;
 use crate::error::Result;
 use crate::interpreter::{Any, call};
@@ -14,7 +14,8 @@ use crate::planner::Planner;
 /// Turns a path into velocity commands by MPPI, round moving obstacles.
 ///
 /// It issues no command from which the robot cannot stop clear. The map, with every later update,
-/// and the robot are the planner's. The keywords are those of clearway.ControllerSettings.
+/// and the robot are the planner's. The keywords are those of clearway.ControllerSettings,
+/// and the limits default to those of the planner's `nav2_params`.
 /// One thread at a time may use it.
 #[pyclass(module = "clearway")]
 pub struct Controller {
@@ -48,7 +49,8 @@ impl Controller {
         path: &Any<'_>,
         settings: Option<&Keywords<'_>>,
     ) -> Result<Self> {
-        let (limits, tuning) = (take_numbers(settings)?, take_numbers(settings)?);
+        let (limits, tuning) =
+            (take_limits(settings, &planner.get().nav2())?, take_numbers(settings)?);
         refuse_others(settings, &[field_names::<Limits>(), field_names::<Tuning>()].concat())?;
         let controller = clearway_control::Controller::new(limits, tuning)?;
         let mut this = Self { controller, planner };

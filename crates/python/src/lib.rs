@@ -10,6 +10,7 @@ mod error;
 mod field;
 mod interpreter;
 mod map;
+mod nav2;
 mod path;
 mod picture;
 mod plan;

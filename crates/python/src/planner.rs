@@ -1,41 +1,58 @@
 //! `clearway.Planner`
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use clearway::batch::map_in_order;
 use clearway::files::{Queries, write_atomically};
-use clearway::{Cell, Config, PlanError, Query, Target, cost};
+use clearway::{Cell, Config, Nav2Report, PlanError, Query, Target, cost};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyBytes, PyTuple};
 
-use crate::config::{Keywords, resolve};
+use crate::config::{self, Keywords};
 use crate::convert;
 use crate::error::{Error, Result, bad_input};
 use crate::interpreter::{Any, call};
 use crate::map::Map;
-use crate::path;
 use crate::picture::Picture;
 use crate::plan::Plan;
 use crate::shared::SharedPlanner;
 use crate::threads::{Cancel, interruptible, interruptible_on_pool, on_pool};
+use crate::{nav2, path};
 
 /// Plans for one robot on one map. It is prepared once, and threads may share it.
 ///
-/// The robot is a `radius`, or a `footprint` of (x, y) corners with a `drive`. `nav2_params` names
-/// a Nav2 parameter file and `config` a clearway settings file, which wins over it. Other keywords
-/// win over both: settings_table() lists them.
+/// The robot is a `radius`, or a `footprint` of (x, y) corners with a `drive`. `nav2_params` is
+/// a Nav2 parameter file, or a dict of the same structure. `config` names a clearway settings file,
+/// which wins over it. Other keywords win over both: settings_table() lists them. `keepout` names
+/// keepout masks, or is "none" to leave out the keepout filter of Nav2's parameters.
 ///
 /// A start, a goal or a via point is (x, y, yaw), or (x, y) for whichever heading suits the path.
 /// A path is a Plan, or rows of either kind.
 #[pyclass(frozen, module = "clearway")]
-pub struct Planner(SharedPlanner);
+pub struct Planner {
+    shared: SharedPlanner,
+    /// Set late only by unpickling.
+    nav2: OnceLock<Nav2Report>,
+}
 
 impl Planner {
+    fn of(planner: clearway::Planner, nav2: Option<Nav2Report>) -> Self {
+        Self {
+            shared: SharedPlanner::new(planner),
+            nav2: nav2.map(OnceLock::from).unwrap_or_default(),
+        }
+    }
+
+    /// Nav2's limits and speed filter. Without its parameters there are none.
+    pub fn nav2(&self) -> Nav2Report {
+        self.nav2.get().cloned().unwrap_or_default()
+    }
+
     /// See [`SharedPlanner::current`].
     pub fn current(&self, py: Python<'_>) -> Arc<clearway::Planner> {
-        self.0.current(py)
+        self.shared.current(py)
     }
 
     fn config(&self, py: Python<'_>) -> Config {
@@ -44,7 +61,7 @@ impl Planner {
     }
 
     fn made(this: &Bound<'_, Self>, plan: clearway::Plan) -> Plan {
-        Plan { plan, maker: Some(this.get().0.clone()) }
+        Plan { plan, maker: Some(this.get().shared.clone()) }
     }
 }
 
@@ -59,19 +76,17 @@ impl Planner {
     #[new]
     #[pyo3(signature = (map, **settings))]
     fn new(py: Python<'_>, map: &Map, settings: Option<&Keywords<'_>>) -> Result<Self> {
-        let config = resolve(Config::default(), settings)?;
-        let robot = config.robot_on(&map.0)?;
-        let planner =
-            on_pool(py, || clearway::Planner::with_settings(&map.0, robot, config.settings))?;
-        Ok(Self(SharedPlanner::new(planner?)))
+        let mut config = Config::default();
+        let nav2 = config::apply(&mut config, settings)?;
+        Ok(Self::of(on_pool(py, || config.planner(&map.0))??, nav2))
     }
 
     /// A planner with another robot or other settings, which shares this one's distance field.
     #[pyo3(signature = (**settings))]
     fn replace(&self, py: Python<'_>, settings: Option<&Keywords<'_>>) -> Result<Self> {
-        let (current, config) = (self.current(py), resolve(self.config(py), settings)?);
-        let robot = config.robot_on(current.map())?;
-        Ok(Self(SharedPlanner::new(on_pool(py, || current.reconfigured(robot, config.settings))??)))
+        let (current, mut config) = (self.current(py), self.config(py));
+        let nav2 = config::apply(&mut config, settings)?.or_else(|| self.nav2.get().cloned());
+        Ok(Self::of(on_pool(py, || config.reconfigure(&current))??, nav2))
     }
 
     /// A smooth path from `start` through each of `via` to `goal`, proved clear.
@@ -173,7 +188,7 @@ impl Planner {
     fn set_patch(&self, py: Python<'_>, row: i64, col: i64, costs: &Any<'_>) -> Result<()> {
         let costs: PyReadonlyArray2<'_, u8> = convert::array(py, "patch", (costs,))?;
         let (corner, costs) = (cell(row, col)?, costs.as_array());
-        Ok(self.0.update(py, |planner| planner.set_patch(corner, costs))??)
+        Ok(self.shared.update(py, |planner| planner.set_patch(corner, costs))??)
     }
 
     /// Set each cell, a row of (row, col), to its cost, or all to one cost.
@@ -185,7 +200,7 @@ impl Planner {
         let changes = cells.outer_iter().zip(costs.as_array());
         let changes: Vec<_> =
             changes.map(|(at, &cost)| Ok((cell(at[0], at[1])?, cost))).collect::<Result<_>>()?;
-        Ok(self.0.update(py, |planner| planner.set_cells(&changes))??)
+        Ok(self.shared.update(py, |planner| planner.set_cells(&changes))??)
     }
 
     /// Make an obstacle of the cell under each (x, y) of a scan, given in the map's frame.
@@ -194,12 +209,12 @@ impl Planner {
     fn add_points(&self, py: Python<'_>, points: &Any<'_>) -> Result<()> {
         let points = convert::points("points", points)?;
         let points: Vec<_> = convert::pairs(&points).iter().map(|&point| point.into()).collect();
-        self.0.update(py, |planner| planner.add_points(&points))
+        self.shared.update(py, |planner| planner.add_points(&points))
     }
 
     /// Make `map` the planner's map, as when a costmap arrives whole. Only what differs is redone.
     fn set_map(&self, py: Python<'_>, map: &Map) -> Result<()> {
-        Ok(self.0.update(py, |planner| planner.set_map(&map.0))??)
+        Ok(self.shared.update(py, |planner| planner.set_map(&map.0))??)
     }
 
     /// Move the map as a rolling window, so that `center` is near its middle.
@@ -210,7 +225,7 @@ impl Planner {
     fn roll_to(&self, py: Python<'_>, center: &Any<'_>, source: Option<&Map>) -> Result<()> {
         let (center, source) =
             (convert::target("center", center)?.position, source.map(|it| &it.0));
-        Ok(self.0.update(py, |planner| {
+        Ok(self.shared.update(py, |planner| {
             planner.roll_to(center, |point| source.map_or(cost::UNKNOWN, |map| map.cost_at(point)))
         })??)
     }
@@ -228,6 +243,12 @@ impl Planner {
         let (robot, settings) =
             (convert::plain(py, planner.robot())?, convert::plain(py, planner.settings())?);
         Ok(robot.bitor(settings)?)
+    }
+
+    /// What became of `nav2_params`, or None if there were none.
+    #[getter]
+    fn nav2_report<'py>(&self, py: Python<'py>) -> PyResult<Option<Any<'py>>> {
+        self.nav2.get().map(|report| nav2::report(py, report)).transpose()
     }
 
     /// Write the robot and every setting to a file that `config` and `--config` read.
@@ -248,6 +269,16 @@ impl Planner {
     /// A pickle holds the map and the settings; loading it prepares the planner again.
     fn __getnewargs_ex__<'py>(&self, py: Python<'py>) -> Result<((Map,), Any<'py>)> {
         Ok(((self.map(py),), self.settings(py)?))
+    }
+
+    fn __getstate__<'py>(&self, py: Python<'py>) -> Result<Option<Bound<'py, PyBytes>>> {
+        self.nav2.get().map(|report| convert::packed(py, report)).transpose()
+    }
+
+    fn __setstate__(&self, state: &[u8]) -> Result<()> {
+        let report = convert::unpacked(state)?;
+        self.nav2.get_or_init(|| report);
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use ndarray::{Array1, Array2};
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1};
 use pyo3::prelude::*;
 
-use crate::config::{Keywords, field_names, refuse_others, take_numbers};
+use crate::config::{Keywords, field_names, refuse_others, take_limits};
 use crate::convert;
 use crate::error::{Result, bad_input};
 use crate::interpreter::{Any, call};
@@ -36,7 +36,8 @@ impl SpeedMask {
 /// A path with times and speeds, as quick as the limits and the speed mask allow.
 ///
 /// It starts and ends at rest, and stops to turn on the spot and to reverse. Between two of its
-/// waypoints the acceleration is constant. The keywords are those of clearway.Limits.
+/// waypoints the acceleration is constant. The keywords are those of clearway.Limits. They
+/// and `speed_mask` default to those of the planner's `nav2_params`; "none" leaves its mask out.
 #[pyclass(frozen, eq, module = "clearway")]
 #[derive(PartialEq)]
 pub struct Trajectory(clearway_control::Trajectory);
@@ -62,13 +63,23 @@ impl Trajectory {
         py: Python<'_>,
         planner: &Planner,
         path: &Any<'_>,
-        speed_mask: Option<&SpeedMask>,
+        speed_mask: Option<&Any<'_>>,
         limits: Option<&Keywords<'_>>,
     ) -> Result<Self> {
-        let given: Limits = take_numbers(limits)?;
+        let nav2 = planner.nav2();
+        let given = take_limits(limits, &nav2)?;
         refuse_others(limits, &field_names::<Limits>())?;
-        let (planner, path, mask) =
-            (planner.current(py), path::poses(path)?, speed_mask.map(|it| &it.0));
+        let mask = match speed_mask.map(|mask| (mask, mask.cast::<SpeedMask>())) {
+            None => clearway_control::SpeedMask::from_nav2(&nav2)?,
+            Some((_, Ok(mask))) => Some(mask.get().0.clone()),
+            Some((word, _)) if word.extract::<&str>().is_ok_and(|word| word == "none") => None,
+            Some((other, _)) => {
+                return Err(bad_input(format!(
+                    r#"speed_mask is {other:?}; give a SpeedMask or "none""#
+                )));
+            }
+        };
+        let (planner, path, mask) = (planner.current(py), path::poses(path)?, mask.as_ref());
         Ok(Self(py.detach(|| clearway_control::Trajectory::new(&planner, &path, &given, mask))?))
     }
 

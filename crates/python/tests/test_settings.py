@@ -13,7 +13,7 @@ import clearway
 def test_the_keywords_types_are_in_step_with_the_library(planner):
     table = {name: default for name, (default, _) in clearway.settings_table().items()}
     controller = clearway.Controller(planner, [(1, 1), (2, 1)]).settings
-    others = {"radius", "footprint", "drive", "config", "nav2_params"}
+    others = {"radius", "footprint", "drive", "config", "nav2_params", "keepout"}
     for keywords, defaults in (clearway.Settings, table), (clearway.ControllerSettings, controller):
         hints = typing.get_type_hints(keywords)
         assert hints.keys() - others == defaults.keys(), "update clearway/keywords.py"

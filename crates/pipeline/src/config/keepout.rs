@@ -39,7 +39,7 @@ impl Config {
         Ok(Some(masks.iter().fold(free, Map::with_keepout)))
     }
 
-    /// A path, a list of them, or null for none. They stand in for the masks known so far, in turn,
+    /// A path, a list of them, or `none`. They stand in for the masks known so far, in turn,
     /// so that giving one does not excuse a second.
     pub(super) fn set_keepouts(&mut self, value: &Value) -> Result<(), SetupError> {
         let mask = |item: &Value| match item.as_str() {
@@ -50,7 +50,9 @@ impl Config {
             ))),
         };
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        let items = items.iter().filter(|item| !item.is_null());
+        let is_none =
+            |item: &Value| item.as_str().is_some_and(|word| word.eq_ignore_ascii_case("none"));
+        let items = items.iter().filter(|item| !item.is_null() && !is_none(item));
         let needed = self.keepouts.len();
         self.keepouts = items.map(mask).collect::<Result<_, _>>()?;
         self.pad_keepouts(needed);

@@ -104,7 +104,7 @@ impl Motion {
             let value = value.map(|value| value.min(HIGHEST_LIMIT));
             match value {
                 Some(value) => {
-                    import.record(&source, &format!("the limit {name}"), &value.to_string())
+                    import.record(&source, &format!("the limit {name}"), &value.to_string());
                 }
                 None => import.report.notices.push(format!(
                     "{}; times and speeds need the limit `{name}` to be given",

@@ -39,12 +39,14 @@ pub(super) fn read_motion(motion: &mut Motion, server: &mut Node, planner: &str,
             let model = lattice_model(&folder.join(&file.text));
             motion.model(file, &model);
         }
-        value("allow_reverse_expansion", "false")
-            .into_iter()
-            .for_each(|p| motion.reverse_switch(p));
+        if let Some(switch) = value("allow_reverse_expansion", "false") {
+            motion.reverse_switch(switch);
+        }
         return;
     }
-    value("minimum_turning_radius", "0.4").into_iter().for_each(|p| motion.turning_radius(p));
+    if let Some(radius) = value("minimum_turning_radius", "0.4") {
+        motion.turning_radius(radius);
+    }
     if let Some(model) = value("motion_model_for_search", "DUBIN") {
         let reverses = match model.text.to_uppercase().as_str() {
             "DUBIN" => Some(false),
@@ -79,7 +81,7 @@ pub(super) fn take_preferences(import: &mut Import, server: &mut Node, planner: 
         let Some(source) = server.take_from(planner, key) else { continue };
         match (source.switch(), source.text.to_uppercase().as_str()) {
             (Some(true), _) | (_, "ALL_DIRECTION") => {
-                import.prefer(&source, "goal_heading", "free")
+                import.prefer(&source, "goal_heading", "free");
             }
             (_, "BIDIRECTIONAL") => import.prefer(&source, "goal_heading", "either"),
             (Some(false), _) | (_, "DEFAULT") => {
