@@ -160,7 +160,7 @@ impl clap::FromArgMatches for SettingFlags {
 #[derive(clap::Args)]
 pub struct Threads {
     /// How many threads to use, for preparation too [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = parse_threads)]
+    #[arg(long, value_name = "N", value_parser = parse_threads, help_heading = None::<&str>)]
     threads: Option<NonZeroU16>,
 }
 

@@ -93,7 +93,7 @@ fn a_speed_filter_is_obeyed_or_waived() {
 fn a_car_and_a_turned_map_or_mask_are_refused() {
     let car = "controller_server:\n  ros__parameters: {FollowPath.motion_model: Ackermann}\n";
     with_params("robot_radius: 0.2", car)
-        .refuses(PLAN, "a.yaml: `FollowPath.motion_model` is Ackermann");
+        .refuses(PLAN, "a.yaml: FollowPath.motion_model is Ackermann");
     for name in ["room.yaml", "door.yaml"] {
         let folder = with_filter("KeepoutFilter", &servers(""));
         folder.write(name, folder.read(name).replace("-1, 0]", "-1, 0.1]"));

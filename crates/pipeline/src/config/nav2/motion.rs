@@ -131,7 +131,7 @@ impl Motion {
             ),
             Model::Car => import.refuse(
                 &format!(
-                    "`{key}` is {text}, so the robot is a car, and clearway's paths turn on the \
+                    "{key} is {text}, so the robot is a car, and clearway's paths turn on the \
                      spot; if this robot can do that, correct the parameters"
                 ),
                 "drive",
