@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use clearway::{Map, Nav2Report, Plan, Planner, SetupError, SpeedFilter};
+use clearway::{Config, Map, Nav2Report, Plan, Planner, SetupError, SpeedFilter};
 use clearway_control::{Limits, SpeedMask, SpeedUnit, Trajectory, Waypoint};
 
 #[derive(clap::Args)]
@@ -67,6 +67,11 @@ impl Timing {
 }
 
 impl TimingArgs {
+    /// A robot that has no speed backwards must be planned forwards.
+    pub fn restrict(&self, config: &mut Config) {
+        config.settings.reverse &= self.max_reverse_speed != Some(0.0);
+    }
+
     /// `None` unless times were asked for.
     pub fn resolve(&self, nav2: &Nav2Report) -> Result<Option<Timing>> {
         let is_asked = self.timed || !self.limits().1.is_empty() || self.mask_file().is_some();

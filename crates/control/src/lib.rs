@@ -5,6 +5,8 @@
 //!   command from which the robot cannot stop clear.
 //! - A [`Follower`] only follows the path, as a baseline.
 //!
+//! Each takes the map and the robot from a [`Scene`](clearway::Scene), which a planner is too.
+//!
 //! ```
 //! use clearway::{Map, Planner, Pose, Robot};
 //! use clearway_control::{Controller, Limits, State, Trajectory, Tuning, Velocity};
@@ -39,7 +41,6 @@ mod mask;
 mod motion;
 mod mppi;
 mod nav2;
-mod probes;
 mod safety;
 mod tracker;
 mod trajectory;

@@ -79,7 +79,8 @@ impl Trajectory {
                 )));
             }
         };
-        let (planner, path, mask) = (planner.current(py), path::poses(path)?, mask.as_ref());
+        let (planner, mask) = (planner.current(py), mask.as_ref());
+        let path = path::poses_to_drive(&planner, path)?;
         Ok(Self(py.detach(|| clearway_control::Trajectory::new(&planner, &path, &given, mask))?))
     }
 

@@ -44,7 +44,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let Resolved { config, nav2, files } = self.setup.config.resolve()?;
+        let Resolved { mut config, nav2, files } = self.setup.config.resolve()?;
+        self.timing.restrict(&mut config);
         let inputs = files.iter().chain(&self.timing.speed_mask).chain([&self.map, &self.queries]);
         check_outputs([&self.out], inputs)?;
         check_format(Some(&self.out), &["jsonl", "ndjson", "json", "csv"])?;

@@ -68,7 +68,10 @@ impl Args {
     pub fn run(self) -> Result<ExitCode> {
         let entries = dataset::find(&self.dataset, self.queries.as_deref())?;
         let Resolved { nav2, files, .. } = self.setup.config.resolve()?;
-        let contenders = contender::all(&self.setup.config, &self.configs, &self.planners)?;
+        let mut contenders = contender::all(&self.setup.config, &self.configs, &self.planners)?;
+        for contender in &mut contenders {
+            self.timing.restrict(&mut contender.config);
+        }
         let masks = &contenders[0].config;
         let inputs = entries.iter().flat_map(|entry| entry.queries.iter().chain([&entry.map]));
         let inputs = inputs.chain(&files).chain(&self.configs).chain(&self.timing.speed_mask);

@@ -38,7 +38,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let Resolved { config, nav2, files } = self.setup.config.resolve()?;
+        let Resolved { mut config, nav2, files } = self.setup.config.resolve()?;
+        self.report.timing.restrict(&mut config);
         self.report.check_outputs(files.iter().chain([&self.map]))?;
         let timing = self.report.timing.resolve(&nav2)?;
         let (site, planner) = self.setup.prepare(&self.map, &config)?;

@@ -21,7 +21,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<ExitCode> {
-        let Resolved { config, nav2, files } = self.setup.config.resolve()?;
+        let Resolved { mut config, nav2, files } = self.setup.config.resolve()?;
+        self.report.timing.restrict(&mut config);
         self.report.check_outputs(files.iter().chain(self.input.files()))?;
         let path = self.input.read()?;
         let timing = self.report.timing.resolve(&nav2)?;
