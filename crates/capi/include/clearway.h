@@ -78,9 +78,9 @@ typedef struct clearway_plan_info {
   size_t pose_count;
   // The distance that the robot's origin travels.
   double length;
-  // A proved lower bound on the gap between body and obstacles.
+  // A proved lower bound on the clearance between body and obstacles.
   double min_clearance;
-  // Where the robot's origin is when the gap is least.
+  // Where the robot's origin is when the clearance is least.
   struct clearway_point tightest;
   // How far from the goal it ends: 0 unless the `goal_tolerance` setting was needed.
   double goal_offset;
@@ -90,6 +90,8 @@ typedef struct clearway_plan_info {
   bool cut_short;
   // Whether `clearway_planner_replan` kept the current path, with a new join to it.
   bool kept;
+  // Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
+  bool in_the_open;
 } clearway_plan_info;
 
 // A place to start from, pass or reach.
@@ -121,13 +123,27 @@ typedef struct clearway_query {
 typedef struct clearway_verdict {
   // Whether the whole motion is proved to keep the margin from every obstacle.
   bool is_clear;
-  // A proved lower bound on the gap between body and obstacles.
+  // Whether the robot's drive can make every move.
+  bool is_drivable;
+  // A proved lower bound on the clearance between body and obstacles.
   double min_clearance;
-  // Where the robot's origin is when the gap is least.
+  // Where the robot's origin is when the clearance is least.
   struct clearway_point tightest;
   // The distance that the robot's origin travels.
   double length;
+  // Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
+  bool in_the_open;
 } clearway_verdict;
+
+// The narrowest place on the widest way to somewhere that the robot cannot reach.
+typedef struct clearway_bottleneck {
+  // Its middle.
+  struct clearway_point at;
+  // The distance between the obstacles on its two sides.
+  double width;
+  // The robot's width with its margin on both sides. A polygon may need more than this to turn.
+  double robot_width;
+} clearway_bottleneck;
 
 // A rectangle of new costs.
 typedef struct clearway_patch {
@@ -175,7 +191,8 @@ typedef struct clearway_patch {
 // The `time_limit` setting passed before any path was found.
 #define CLEARWAY_TIMEOUT 207
 
-// No passage that the robot fits through leads to the goal.
+// No passage that the robot fits through leads to the goal, or none was found and proved. The
+// message says which.
 #define CLEARWAY_NO_PATH 208
 
 #ifdef __cplusplus
@@ -248,8 +265,8 @@ clearway_status clearway_plan_describe(const struct clearway_plan *plan,
 // Frees a plan and its poses. Null is allowed.
 void clearway_plan_free(struct clearway_plan *plan);
 
-// Prepares a planner. The configuration must have a `radius` or a `footprint`, and the map the
-// zones of any keepout filter whose mask the configuration lacks.
+// Prepares a planner. The configuration must have a `radius` or a `footprint`, and the mask of
+// each keepout filter in Nav2's parameters, or `none` as its `keepout`.
 clearway_status clearway_planner_new(const struct clearway_map *map,
                                      const struct clearway_config *config,
                                      struct clearway_planner **out);
@@ -278,7 +295,7 @@ clearway_status clearway_planner_smooth(const struct clearway_planner *planner,
                                         size_t count,
                                         struct clearway_plan **out);
 
-// Judges a path from anywhere on the map as it is now. One that collides is no error: see
+// Validates a path from anywhere on the map as it is now. One that collides is no error: see
 // `is_clear`.
 clearway_status clearway_planner_check(const struct clearway_planner *planner,
                                        const struct clearway_pose *poses,
@@ -291,6 +308,10 @@ void clearway_planner_free(struct clearway_planner *planner);
 // Where and why this thread's latest failed call failed, in UTF-8. It is never null, and lasts
 // until another call fails on this thread.
 const char *clearway_last_error(void);
+
+// Whether this thread's latest failed call was a query whose way would open for a narrower robot.
+// If so, `out` gets the place where it is shut. Null is allowed.
+bool clearway_last_bottleneck(struct clearway_bottleneck *out);
 
 // The library's version, such as "0.1.0".
 const char *clearway_version(void);
@@ -310,6 +331,15 @@ clearway_status clearway_planner_set_patch(const struct clearway_planner *planne
 clearway_status clearway_planner_add_points(const struct clearway_planner *planner,
                                             const struct clearway_point *points,
                                             size_t count);
+
+// Undoes `clearway_planner_add_points` for the cell under each point: it gets back what it held
+// before. So a wall or a keepout zone is never erased, nor what has been written since.
+clearway_status clearway_planner_remove_points(const struct clearway_planner *planner,
+                                               const struct clearway_point *points,
+                                               size_t count);
+
+// As `clearway_planner_remove_points`, for every point that was added.
+clearway_status clearway_planner_clear_points(const struct clearway_planner *planner);
 
 #ifdef __cplusplus
 }  // extern "C"

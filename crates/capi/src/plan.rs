@@ -112,6 +112,8 @@ pub struct PlanInfo {
     pub cut_short: bool,
     /// Whether `clearway_planner_replan` kept the current path, with a new join to it.
     pub kept: bool,
+    /// Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
+    pub in_the_open: bool,
 }
 
 /// The verdict on a path.
@@ -128,6 +130,8 @@ pub struct Verdict {
     pub tightest: Point,
     /// The distance that the robot's origin travels.
     pub length: f64,
+    /// Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
+    pub in_the_open: bool,
 }
 
 impl From<clearway::Verdict> for Verdict {
@@ -139,6 +143,7 @@ impl From<clearway::Verdict> for Verdict {
             min_clearance,
             tightest: Point { x, y },
             length,
+            in_the_open: verdict.in_the_open,
         }
     }
 }
@@ -163,6 +168,7 @@ pub extern "C" fn clearway_plan_describe(
             escape_length: plan.escape_length().unwrap_or(0.0),
             cut_short: plan.is_cut_short(),
             kept: plan.is_kept(),
+            in_the_open: plan.is_in_the_open(),
         });
         Ok(())
     })

@@ -4,7 +4,7 @@ use clearway::Cell;
 use ndarray::{ArrayView2, ShapeBuilder};
 
 use crate::pointer::{items, required};
-use crate::status::{bad_argument, guard};
+use crate::status::{Result, bad_argument, guard};
 use crate::{Map, Planner, Point, Status};
 
 /// A rectangle of new costs.
@@ -64,9 +64,37 @@ pub unsafe extern "C" fn clearway_planner_add_points(
     count: usize,
 ) -> Status {
     guard(|| {
-        let points = unsafe { items("points", points, count) }?;
-        let points: Vec<_> = points.iter().map(|at| clearway::Point::new(at.x, at.y)).collect();
+        let points = unsafe { scan(points, count) }?;
         required("planner", planner)?.0.write()?.add_points(&points);
         Ok(())
     })
+}
+
+/// Undoes `clearway_planner_add_points` for the cell under each point: it gets back what it held
+/// before. So a wall or a keepout zone is never erased, nor what has been written since.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clearway_planner_remove_points(
+    planner: Option<&Planner>,
+    points: *const Point,
+    count: usize,
+) -> Status {
+    guard(|| {
+        let points = unsafe { scan(points, count) }?;
+        required("planner", planner)?.0.write()?.remove_points(&points);
+        Ok(())
+    })
+}
+
+/// As `clearway_planner_remove_points`, for every point that was added.
+#[unsafe(no_mangle)]
+pub extern "C" fn clearway_planner_clear_points(planner: Option<&Planner>) -> Status {
+    guard(|| {
+        required("planner", planner)?.0.write()?.clear_points();
+        Ok(())
+    })
+}
+
+unsafe fn scan(points: *const Point, count: usize) -> Result<Vec<clearway::Point>> {
+    let points = unsafe { items("points", points, count) }?;
+    Ok(points.iter().map(|at| clearway::Point::new(at.x, at.y)).collect())
 }

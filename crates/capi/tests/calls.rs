@@ -121,6 +121,27 @@ fn a_path_is_kept_until_a_scan_blocks_it_and_is_then_mended() {
     let mended =
         made(|out| unsafe { clearway_planner_smooth(planner, poses, count, out) }).unwrap();
     assert!(is_clear(planner.unwrap(), describe(&mended).1));
+
+    assert_eq!(unsafe { clearway_planner_remove_points(planner, &raw const hit, 1) }, CLEARWAY_OK);
+    assert!(is_clear(planner.unwrap(), path));
+    assert_eq!(unsafe { clearway_planner_add_points(planner, &raw const hit, 1) }, CLEARWAY_OK);
+    assert_eq!(clearway_planner_clear_points(planner), CLEARWAY_OK);
+    assert!(is_clear(planner.unwrap(), path));
+}
+
+#[test]
+fn the_latest_failure_says_where_the_way_is_shut() {
+    let planner = planner();
+    assert_eq!(clearway_planner_reconfigure(Some(&planner), Some(&config(&[(c"radius", 1.1)]))), 0);
+    assert_eq!(plan(&planner, &query(2.0, 8.0)).err(), Some(CLEARWAY_NO_PATH));
+    let mut out = MaybeUninit::uninit();
+    assert!(clearway_last_bottleneck(Some(&mut out)) && clearway_last_bottleneck(None));
+    let Bottleneck { at, width, robot_width } = unsafe { out.assume_init() };
+    assert!((at.x - 5.1).hypot(at.y - 5.0) < 0.11, "{at:?}");
+    assert!((width - 2.0).abs() < 1e-9 && (robot_width - 2.2).abs() < 1e-9);
+
+    assert_eq!(plan(&planner, &query(2.0, 5.1)).err(), Some(CLEARWAY_GOAL_BLOCKED));
+    assert!(!clearway_last_bottleneck(Some(&mut out)));
 }
 
 #[test]

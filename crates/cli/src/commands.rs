@@ -25,7 +25,7 @@ pub enum Command {
     Smooth(smooth::Args),
     /// Say whether a path is clear, by how much, and where it is tightest
     Check(check::Args),
-    /// Describe a map, and draw it with axes to pick poses from
+    /// Describe and draw a map, and the floor that a robot can reach from a start
     Info(info::Args),
     /// Drive a scenario in closed loop among moving obstacles, over many seeds
     Simulate(simulate::Args),

@@ -20,7 +20,7 @@ pub struct ConfigArgs {
     /// The outline of a robot of any shape, with x forwards: '[[x,y],[x,y],...]'
     #[arg(long, value_name = "CORNERS")]
     footprint: Option<String>,
-    /// How a polygon may move: differential or omni [default: differential]
+    /// How the robot moves: differential (along its heading) or omni (sideways too) [default: differential]
     #[arg(long, value_name = "NAME")]
     drive: Option<String>,
     /// A Nav2 keepout mask, whose zones no part of the robot enters. Repeat it for more, or give
@@ -105,7 +105,9 @@ fn flag_name(setting: &str) -> String {
 fn negated_help(setting: &str, doc: &str) -> String {
     match setting {
         "smooth" => "Return only the search's corners, without smoothing".to_owned(),
-        "reverse" => "Never drive backwards".to_owned(),
+        "reverse" => {
+            "Never drive backwards. --reverse allows it where a file forbids it".to_owned()
+        }
         _ => format!("Do not {}", doc.split('.').next().unwrap_or(doc).to_lowercase()),
     }
 }

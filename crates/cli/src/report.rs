@@ -76,8 +76,8 @@ impl ReportArgs {
         let json = || serde_json::to_string(&timed).map(|json| json + "\n");
         // The picture of a failure helps, but must not replace that of a plan.
         if let Some(path) = self.plot.as_ref().filter(|path| plan.is_some() || !path.exists()) {
-            let picture =
-                site.scene(planner.robot()).plan(&site.name(), &headline(answer), stops, plan);
+            let (plotter, outcome) = (site.scene(planner.robot()), answer.outcome.as_ref());
+            let picture = plotter.plan(&site.name(), &headline(answer), stops, outcome);
             save_picture(path, &picture)?;
         }
         if let Some((path, plan)) = self.out.as_ref().zip(plan) {
@@ -107,19 +107,25 @@ impl ReportArgs {
 fn headline(answer: &Answer) -> String {
     let figures = answer.outcome.as_ref().ok().map(|plan| match plan.escape_length() {
         Some(_) => format!("{:.2} m", plan.length()),
-        None => format!(
-            "{:.2} m, never closer than {:.2} m to an obstacle",
-            plan.length(),
-            floor_to_cm(plan.min_clearance())
-        ),
+        None => {
+            format!(
+                "{:.2} m, {}",
+                plan.length(),
+                clearance(plan.min_clearance(), plan.is_in_the_open())
+            )
+        }
     });
     let parts: Vec<String> = figures.into_iter().chain(answer.message()).collect();
     format!("{}: {}", answer.status(), parts.join("; "))
 }
 
-/// A lower bound stays one when it is shortened.
-pub fn floor_to_cm(metres: f64) -> f64 {
-    (metres * 100.0 + 1e-9).floor() / 100.0
+/// How close a clear path comes to obstacles, in words.
+pub fn clearance(least: f64, in_the_open: bool) -> String {
+    if in_the_open {
+        return "on open floor, with no obstacle near".to_owned();
+    }
+    // A lower bound stays one when it is shortened.
+    format!("never closer than {:.2} m to an obstacle", (least * 100.0 + 1e-9).floor() / 100.0)
 }
 
 fn details(
@@ -138,26 +144,24 @@ fn details(
         planner.preparation().total,
     ]
     .map(short_time);
+    let poses = format!("{} poses", plan.path().len());
+    let path = if plan.is_in_the_open() {
+        poses
+    } else {
+        format!("{poses}, tightest at ({:.2}, {:.2})", tightest.x, tightest.y)
+    };
     let mut lines = vec![
-        (
-            "path",
-            format!(
-                "{} poses, tightest at ({:.2}, {:.2})",
-                plan.path().len(),
-                tightest.x,
-                tightest.y
-            ),
-        ),
-        (
-            "search",
-            format!(
-                "{} turns, {} expansions, {} line-of-sight checks",
-                work.turns, work.expansions, work.sight_checks
-            ),
-        ),
+        ("path", path),
         ("time", format!("{total}: search {search}, smooth {smooth}, certify {certify}")),
         ("setup", format!("load {load}, prepare {prepare}")),
     ];
+    if work.expansions > 0 {
+        let (expansions, checks) = (work.expansions, work.sight_checks);
+        lines.insert(
+            1,
+            ("search", format!("{expansions} expansions, {checks} line-of-sight checks")),
+        );
+    }
     if !plan.stops().is_empty() {
         let stop = |stop: &Stop| {
             let (at, why) = (

@@ -29,7 +29,7 @@ impl SetupArgs {
     }
 }
 
-/// A map as it was read, and its keepout mask.
+/// A map as it was read, with the lethal threshold, and its keepout mask.
 pub struct Site {
     pub path: PathBuf,
     pub map: Map,
@@ -46,7 +46,7 @@ impl Site {
             path.display()
         );
         let began = Instant::now();
-        let map = Map::open(path)?;
+        let map = Map::open(path)?.with_lethal_threshold(config.settings.lethal_percent());
         let keepout = config.keepout_mask(&map)?;
         Ok(Self { path: path.to_owned(), map, keepout, load_time: began.elapsed() })
     }

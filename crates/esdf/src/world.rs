@@ -62,6 +62,11 @@ impl World {
         self.map.forget_zone(cell);
     }
 
+    /// See [`Map::restore_zone`].
+    pub fn restore_zone(&mut self, cell: Cell) {
+        self.map.restore_zone(cell);
+    }
+
     /// Takes the keepout zones of `map`, whose costs are this world's.
     pub fn take_zones_of(&mut self, map: &Map) {
         self.map = map.clone();

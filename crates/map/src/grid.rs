@@ -2,15 +2,25 @@
 
 use ndarray::{ArcArray2, Array2, ArrayView2, ArrayViewMut2};
 
+use crate::threshold::FULL_OCCUPANCY;
 use crate::{Frame, MapError, Pose, cost};
 
 /// A grid of [costs](crate::cost) and where it lies. Clones share the cells until one is changed.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Map {
     frame: Frame,
     costs: ArcArray2<u8>,
     pub(crate) zones: Option<ArcArray2<bool>>,
+    pub(crate) lethal_threshold: Option<u8>,
     movingai: bool,
+}
+
+/// A costmap equals the occupancy grid that has the same costs.
+impl PartialEq for Map {
+    fn eq(&self, other: &Self) -> bool {
+        (self.frame, &self.costs, &self.zones, self.movingai)
+            == (other.frame, &other.costs, &other.zones, other.movingai)
+    }
 }
 
 impl Map {
@@ -25,7 +35,13 @@ impl Map {
         } else {
             costs.as_standard_layout().into_owned()
         };
-        Ok(Self { frame, costs: costs.into_shared(), zones: None, movingai: false })
+        Ok(Self {
+            frame,
+            costs: costs.into_shared(),
+            zones: None,
+            lethal_threshold: None,
+            movingai: false,
+        })
     }
 
     /// A map from a ROS occupancy grid, indexed `[row, col]` with row 0 at the lowest y.
@@ -48,7 +64,8 @@ impl Map {
         {
             return Err(MapError::Occupancy { row, col, value });
         }
-        Self::from_costs(occupancy.mapv(cost::from_occupancy), resolution, origin)
+        let costs = occupancy.mapv(cost::from_occupancy);
+        Ok(Self::from_costs(costs, resolution, origin)?.into_occupancy(FULL_OCCUPANCY))
     }
 
     /// The occupancy under a world point: 0 to 100, or `None` where unknown or off the map.

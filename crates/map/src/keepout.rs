@@ -70,6 +70,13 @@ impl Map {
             zones[[cell.row, cell.col]] = false;
         }
     }
+
+    /// Undoes [`forget_zone`](Self::forget_zone).
+    pub fn restore_zone(&mut self, cell: Cell) {
+        if let Some(zones) = &mut self.zones {
+            zones[[cell.row, cell.col]] = true;
+        }
+    }
 }
 
 /// The cells, of `count`, from the least of `values` to the greatest.

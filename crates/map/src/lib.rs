@@ -14,6 +14,7 @@ mod grid;
 mod keepout;
 mod shift;
 pub mod text;
+mod threshold;
 
 pub use cells::{Cells, GridIsometry, GridPoint, GridPose};
 pub use clearway_motion::{Point, Pose, Vector};

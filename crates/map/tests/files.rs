@@ -4,7 +4,7 @@ use std::fs;
 use std::io::Cursor;
 
 use clearway_map::cost::{self, FREE, LETHAL, UNKNOWN};
-use clearway_map::{Map, Point, Pose};
+use clearway_map::{Map, Pose};
 use image::{DynamicImage, GrayAlphaImage, GrayImage, ImageFormat, RgbImage};
 use ndarray::{Array2, array};
 use rand::rngs::Xoshiro256PlusPlus;

@@ -65,10 +65,10 @@ impl Config {
     ///
     /// # Errors
     /// If none has been given for any other map. With Nav2's parameters, also if the map is turned
-    /// or lacks the zones of a keepout filter.
+    /// or the mask of a keepout filter is missing.
     pub fn robot_on(&self, map: &Map) -> Result<Robot, SetupError> {
         self.check_unturned(map, "the map")?;
-        self.check_keepouts(map)?;
+        self.check_keepouts()?;
         match self.robot() {
             Some(robot) => Ok(robot),
             None if map.is_movingai() => Robot::disc(0.0),

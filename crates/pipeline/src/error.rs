@@ -6,6 +6,8 @@ use std::ops::RangeInclusive;
 use clearway_map::Point;
 use clearway_motion::Rule;
 
+use crate::Bottleneck;
+
 /// A robot, a setting or a change of the map that cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -140,8 +142,8 @@ pub enum PlanError {
     },
     /// Nothing that the robot fits through leads to a place.
     #[error(
-        "no passage that the robot fits through leads from ({:.3}, {:.3}) to {end} ({:.3}, {:.3}); move it, or use a smaller robot or margin",
-        from.x, from.y, at.x, at.y
+        "no passage that the robot fits through leads from ({:.3}, {:.3}) to {end} ({:.3}, {:.3}){}",
+        from.x, from.y, at.x, at.y, why_shut(bottleneck.as_ref())
     )]
     NoPath {
         /// Where the search began.
@@ -150,6 +152,8 @@ pub enum PlanError {
         end: End,
         /// Where that is.
         at: Point,
+        /// Where the way is shut, if it would open for a narrower robot.
+        bottleneck: Option<Bottleneck>,
     },
     /// There may be a way to a place, but none was found and proved.
     #[error("no path to {end} ({:.3}, {:.3}) was found, though there may be one: {cause}", at.x, at.y)]
@@ -172,7 +176,23 @@ pub enum PlanError {
     Cancelled,
 }
 
+/// The end of the message of [`PlanError::NoPath`].
+fn why_shut(bottleneck: Option<&Bottleneck>) -> String {
+    match bottleneck {
+        Some(bottleneck) => format!(": {bottleneck}; widen it, or use a smaller robot or margin"),
+        None => "; move it, or look for a wall, a keepout zone or unknown space between".to_owned(),
+    }
+}
+
 impl PlanError {
+    /// Where the way is shut, if there is no path but a narrower robot would have one.
+    pub fn bottleneck(&self) -> Option<Bottleneck> {
+        match self {
+            Self::NoPath { bottleneck, .. } => *bottleneck,
+            _ => None,
+        }
+    }
+
     fn names(&self) -> (&'static str, u16) {
         match self {
             Self::Invalid(_) => ("invalid", 200),

@@ -13,21 +13,25 @@
 //! Units are metres, radians and seconds, in the map's frame.
 
 pub mod batch;
+mod bottleneck;
 mod budget;
 mod config;
 mod error;
 pub mod files;
 mod index;
+mod marks;
 mod measure;
 mod plan;
 mod planner;
 mod query;
+mod reach;
 mod robot;
 mod scene;
 mod settings;
 mod solve;
 mod update;
 
+pub use bottleneck::Bottleneck;
 pub use clearway_esdf::{BodyField, Outline, SignedField};
 pub use clearway_map::{
     Cell, Cells, FileError, Frame, GridPoint, GridPose, Map, MapError, Point, Pose, Vector, Window,

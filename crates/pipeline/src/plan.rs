@@ -45,6 +45,10 @@ pub struct Verdict {
     /// The first move that the robot's drive cannot make, if there is one.
     #[serde(default)]
     pub violation: Option<Violation>,
+    /// Whether the path is further from every obstacle than clearances are measured. Then
+    /// `min_clearance` is only that limit, and `tightest` is no particular place.
+    #[serde(default)]
+    pub in_the_open: bool,
 }
 
 impl Verdict {
@@ -132,6 +136,11 @@ impl Plan {
     /// Where the robot's origin is when the clearance is least.
     pub fn tightest(&self) -> Point {
         self.verdict.tightest.into()
+    }
+
+    /// See [`Verdict::in_the_open`].
+    pub fn is_in_the_open(&self) -> bool {
+        self.verdict.in_the_open
     }
 
     /// How far from the goal it ends, if not on it.

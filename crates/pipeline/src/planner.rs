@@ -6,11 +6,16 @@ use std::time::{Duration, Instant};
 
 use clearway_map::{Map, Pose};
 use clearway_search::Scratch;
+use ndarray::Array2;
 
+use crate::budget::Deadline;
 use crate::index::{self, Index};
+use crate::marks::Marks;
 use crate::scene::check_path;
 use crate::solve::{Solver, Task};
-use crate::{Cancel, Plan, PlanError, Query, Robot, Scene, Settings, SetupError, Target};
+use crate::{
+    Bottleneck, Cancel, Plan, PlanError, Query, Robot, Scene, Settings, SetupError, Target,
+};
 
 /// How long a planner took to prepare.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,6 +32,7 @@ pub struct Preparation {
 pub struct Planner {
     pub(crate) scene: Scene,
     pub(crate) index: Box<dyn Index>,
+    pub(crate) marks: Marks,
     settings: Settings,
     preparation: Preparation,
     /// Working memory that is not in use, as much as there have been queries at once.
@@ -62,9 +68,14 @@ impl Planner {
     /// As [`with_robot`](Self::with_robot), with other settings too.
     ///
     /// # Errors
-    /// As [`with_settings`](Self::with_settings).
+    /// As [`with_settings`](Self::with_settings), or if `lethal_cost_threshold` rises.
     pub fn reconfigured(&self, robot: Robot, settings: Settings) -> Result<Self, SetupError> {
-        Self::prepare(self.map(), Some(&self.scene), robot, settings)
+        if settings.lethal_cost_threshold != self.settings.lethal_cost_threshold {
+            return self
+                .rebuilt(&settings, |map| Self::with_settings(map, robot, settings.clone()));
+        }
+        let planner = Self::prepare(self.map(), Some(&self.scene), robot, settings)?;
+        Ok(Self { marks: self.marks.clone(), ..planner })
     }
 
     fn prepare(
@@ -77,7 +88,14 @@ impl Planner {
         let (scene, field) = Scene::prepare(map, known, robot, &settings)?;
         let index = index::new(&scene, &settings);
         let preparation = Preparation { field, total: began.elapsed() };
-        Ok(Self { scene, index, settings, preparation, pool: Mutex::default() })
+        Ok(Self {
+            scene,
+            index,
+            marks: Marks::default(),
+            settings,
+            preparation,
+            pool: Mutex::default(),
+        })
     }
 
     /// The settings that it plans with.
@@ -149,11 +167,32 @@ impl Planner {
         self.run(&query, Task::Smooth(&targets))
     }
 
+    /// The cells that the robot's origin can get to from `start`, indexed as the map's costs. They
+    /// are right to about a cell.
+    ///
+    /// # Errors
+    /// If the start is off the map, or the robot can neither stand there nor be led out.
+    pub fn reachable(&self, start: impl Into<Target>) -> Result<Array2<bool>, PlanError> {
+        let start = start.into();
+        let place = self.with_solver(&Query::new(start, start), |solver| solver.departure())?;
+        Ok(crate::reach::reachable(&self.scene, &place))
+    }
+
     fn run(&self, query: &Query, task: Task<'_>) -> Result<Plan, PlanError> {
+        let deadline =
+            Deadline::new(Instant::now(), self.settings.time_limit, query.cancel.as_ref());
+        let mut result = self.with_solver(query, |solver| solver.solve(task));
+        if let Err(PlanError::NoPath { from, at, bottleneck, .. }) = &mut result {
+            *bottleneck = Bottleneck::between(&self.scene, [*from, *at], &|| deadline.has_passed());
+        }
+        result
+    }
+
+    fn with_solver<T>(&self, query: &Query, job: impl FnOnce(&mut Solver<'_>) -> T) -> T {
         let pool = || self.pool.lock().unwrap_or_else(PoisonError::into_inner);
         let mut scratch = pool().pop().unwrap_or_default();
         let result =
-            Solver::new(&self.scene, &*self.index, &self.settings, query, &mut scratch).solve(task);
+            job(&mut Solver::new(&self.scene, &*self.index, &self.settings, query, &mut scratch));
         pool().push(scratch);
         result
     }
@@ -172,6 +211,7 @@ impl Clone for Planner {
         Self {
             scene: self.scene.clone(),
             index: self.index.boxed_clone(),
+            marks: self.marks.clone(),
             settings: self.settings.clone(),
             preparation: self.preparation,
             pool: Mutex::default(),

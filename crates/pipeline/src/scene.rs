@@ -14,6 +14,8 @@ use crate::{PlanError, Robot, Settings, SetupError, Verdict};
 /// beyond the robot, and so many cells more that its bounds are still tight there.
 const REPORTED: f64 = 1.0;
 const REACH_RESERVE: f64 = 10.0;
+/// A proved clearance may be this many cells below the truth.
+const BOUND_ERROR: f64 = 0.5;
 /// A new field reaches this many metres and cells further, so that it still serves with a load.
 const LOAD_ALLOWANCE: [f64; 2] = [0.5, 2.0];
 /// It reaches this many cells at least, since lines of sight are quicker the further it does.
@@ -44,11 +46,12 @@ pub struct Scene {
     margin: f64,
     clearance: f64,
     escape_depth: f64,
+    pub(crate) lethal_percent: u8,
 }
 
 impl Scene {
     /// Prepares the map's distance field. Of `settings` it takes `margin`, `clearance`,
-    /// `allow_unknown`, `reverse` and `escape_depth`.
+    /// `allow_unknown`, `lethal_cost_threshold`, `reverse` and `escape_depth`.
     ///
     /// # Errors
     /// If a setting is out of range.
@@ -70,6 +73,9 @@ impl Scene {
             SetupError::check_range("spacing", spacing, finest..=1e6)?;
         }
         let Settings { margin, clearance, escape_depth, allow_unknown, reverse, .. } = *settings;
+        let lethal_percent = settings.lethal_percent();
+        let known = known.filter(|scene| scene.lethal_percent == lethal_percent);
+        let map = &map.clone().with_lethal_threshold(lethal_percent);
         let (began, needed) = (Instant::now(), reach_needed(map, &robot, margin, clearance));
         let serves = |world: &&Arc<World>| {
             world.allows_unknown() == allow_unknown
@@ -81,10 +87,17 @@ impl Scene {
         };
         let footprint = new_footprint(&world, &robot, margin, clearance);
         let kinematics = Kinematics { drive: robot.drive(), reverses: reverse };
-        Ok((
-            Self { world, footprint, robot, kinematics, margin, clearance, escape_depth },
-            field_time,
-        ))
+        let scene = Self {
+            world,
+            footprint,
+            robot,
+            kinematics,
+            margin,
+            clearance,
+            escape_depth,
+            lethal_percent,
+        };
+        Ok((scene, field_time))
     }
 
     /// The same robot on another map.
@@ -151,13 +164,24 @@ impl Scene {
         violation: Option<Violation>,
     ) -> Verdict {
         let frame = self.world.frame();
+        let min_clearance = frame.to_metres(clearance.least) + self.margin;
         Verdict {
             is_clear: clearance.is_clear,
-            min_clearance: frame.to_metres(clearance.least) + self.margin,
+            min_clearance,
+            in_the_open: clearance.is_clear && min_clearance >= self.widest_measured(),
             tightest: frame.to_world(clearance.tightest).into(),
             length: path.length(),
             violation,
         }
+    }
+
+    /// The clearance in metres from which the proof may have stopped measuring.
+    fn widest_measured(&self) -> f64 {
+        if !self.footprint.is_disc() {
+            return REPORTED;
+        }
+        let furthest = Cells(self.world.field().reach() - REACH_RESERVE - BOUND_ERROR);
+        self.world.frame().to_metres(furthest) - self.robot.bounding_radius()
     }
 }
 

@@ -123,6 +123,8 @@ settings! {
     spacing: Option<f64> = None, from 0.0001 to 1e6;
     /// Let the robot cross unknown cells, at the highest soft cost.
     allow_unknown: bool = false;
+    /// The occupancy, from 1 to 100, from which a map's cell is an obstacle. A costmap is taken as it is.
+    lethal_cost_threshold: u32 = 100, from 1.0 to 100.0;
     /// How far in metres a path may end from a goal that cannot be reached.
     goal_tolerance: f64 = 0.0, from 0.0 to 1e6;
     /// How a goal's yaw is met: exact, either (way round) or free.
@@ -168,6 +170,11 @@ impl Settings {
             )));
         }
         self.check_ranges()
+    }
+
+    /// [`lethal_cost_threshold`](Self::lethal_cost_threshold), as a [`Map`](crate::Map) takes it.
+    pub fn lethal_percent(&self) -> u8 {
+        u8::try_from(self.lethal_cost_threshold).unwrap_or(u8::MAX)
     }
 
     pub(crate) fn search_weights(&self, frame: &Frame) -> clearway_search::Weights {

@@ -8,6 +8,7 @@ use clearway_map::{Cell, Map, Point, Window, cost};
 use clearway_search::Tiles;
 use ndarray::{ArrayView2, ArrayViewMut2, s};
 
+use crate::marks::Marks;
 use crate::{Planner, Scene, SetupError};
 
 /// Scattered changes are gathered into squares of this many cells, each redone at once.
@@ -30,6 +31,7 @@ impl Planner {
         self.check_cell(Cell { col: cells.cols.end - 1, row: cells.rows.end - 1 })?;
         self.edit(&cells, |mut costs| costs.assign(&patch));
         self.scene.forget_zones(cells.cells());
+        self.marks.forget_within(&cells);
         Ok(())
     }
 
@@ -38,12 +40,21 @@ impl Planner {
     /// # Errors
     /// If a cell is off the map. Nothing is changed then.
     pub fn set_cells(&mut self, changes: &[(Cell, u8)]) -> Result<(), SetupError> {
+        changes.iter().try_for_each(|&(cell, _)| self.check_cell(cell))?;
+        for &(cell, _) in changes {
+            self.marks.forget(cell);
+        }
+        self.write_cells(changes.iter().copied());
+        Ok(())
+    }
+
+    /// Sets the cost of each cell, all of which are on the map.
+    pub(crate) fn write_cells(&mut self, changes: impl Iterator<Item = (Cell, u8)> + Clone) {
         let mut latest = BTreeMap::new();
-        for &(cell, value) in changes {
-            self.check_cell(cell)?;
+        for (cell, value) in changes.clone() {
             latest.insert(((cell.row / CLUSTER, cell.col / CLUSTER), [cell.row, cell.col]), value);
         }
-        self.scene.forget_zones(changes.iter().map(|change| change.0));
+        self.scene.forget_zones(changes.map(|change| change.0));
         let real: Vec<_> = latest
             .into_iter()
             .filter(|((_, index), value)| self.map().costs()[*index] != *value)
@@ -60,31 +71,25 @@ impl Planner {
                 }
             });
         }
-        Ok(())
-    }
-
-    /// Makes an obstacle of the cell under each point of a scan, given in the map's frame. Points
-    /// that are off the map or not finite, as a scanner's misses are, change nothing.
-    pub fn add_points(&mut self, points: &[Point]) {
-        let cells = points.iter().filter_map(|&point| self.map().frame().cell_containing(point));
-        let changes: Vec<(Cell, u8)> = cells.map(|cell| (cell, cost::LETHAL)).collect();
-        self.set_cells(&changes).expect("the cells are on the map");
     }
 
     /// Makes `map` the planner's map, as when a costmap arrives whole. Only what differs is redone,
-    /// unless that is much of it, or its size or place has changed.
+    /// unless that is much of it, or its size or place has changed. The marks of scans go with the old map.
     ///
     /// # Errors
     /// If the settings do not suit the new map. Nothing is changed then.
     pub fn set_map(&mut self, map: &Map) -> Result<(), SetupError> {
+        let map = &map.clone().with_lethal_threshold(self.scene.lethal_percent);
         if !self.scene.edit_to(map, |world, cells| self.index.refresh(world, cells)) {
             *self = Self::with_settings(map, self.robot().clone(), self.settings().clone())?;
         }
+        self.marks = Marks::default();
         Ok(())
     }
 
     /// Moves the map as a rolling window, so that `centre` is near its middle. Cells that come into
     /// view get the cost that `fill` gives for their centre, and those that leave are forgotten.
+    /// To read them from a larger map, use [`Map::thresholded_cost_at`].
     ///
     /// A window of 480 cells or more moves in steps of 48, which lets its tiles be kept.
     ///
@@ -113,6 +118,7 @@ impl Planner {
         }
         Arc::make_mut(&mut self.scene.world).shift(map, shift);
         self.index.shift(&self.scene.world, shift);
+        self.marks.shift(shift, &moved);
         Ok(())
     }
 
@@ -136,6 +142,7 @@ impl Planner {
 impl Scene {
     /// As [`Planner::set_map`].
     pub fn set_map(&mut self, map: &Map) {
+        let map = &map.clone().with_lethal_threshold(self.lethal_percent);
         if !self.edit_to(map, |_, _| {}) {
             *self = self.on(map);
         }
@@ -157,7 +164,9 @@ impl Scene {
             world.edit(&cells, |mut costs| costs.assign(&map.costs().slice(part)));
             edited(world, &cells);
         }
-        if map.zones() != self.map().zones() {
+        if (map.zones(), map.lethal_threshold())
+            != (self.map().zones(), self.map().lethal_threshold())
+        {
             Arc::make_mut(&mut self.world).take_zones_of(map);
         }
         true

@@ -1,6 +1,7 @@
 //! A map with axes in metres, to draw on.
 
 use clearway_map::{Frame, GridPoint, Map, Point, Pose, Vector};
+use ndarray::ArrayView2;
 
 use crate::axes::{Axis, Key, framed};
 use crate::color::Color;
@@ -68,6 +69,14 @@ impl Canvas {
         let blocks = self.raster(&frame, least_pixels).with_marks(&frame, points);
         self.image(&frame, &blocks, raster::mark_color);
         self.key(label, raster::swatch(raster::EXPANDED));
+    }
+
+    /// Tints the floor that a robot can reach: `cells` are indexed as the map's costs.
+    pub fn reachable(&mut self, cells: ArrayView2<'_, bool>) {
+        let frame = self.frame;
+        let blocks = self.raster(&frame, 1.0).with_ranks(cells, |&is_reached| is_reached.into());
+        self.image(&frame, &blocks, raster::reachable_color);
+        self.key("reachable by the robot's origin", raster::swatch(raster::REACHABLE));
     }
 
     /// Draws a line through `points`.

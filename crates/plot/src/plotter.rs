@@ -1,6 +1,6 @@
 //! The pictures of a plan and of a checked path.
 
-use clearway::{Map, Plan, Point, Pose, Robot, Target, Verdict};
+use clearway::{Bottleneck, Map, Plan, PlanError, Point, Pose, Robot, Target, Verdict};
 use clearway_motion::wrap_angle;
 
 use crate::canvas::Canvas;
@@ -13,6 +13,11 @@ const WIDTH: f64 = 860.0;
 const SEARCHED: Pen = Pen::solid(color::SEARCHED, 1.5).dashed();
 const STOP: Pen = Pen::solid(color::PATH, 2.0).filled(0.5);
 const TIGHTEST: Pen = Pen::solid(color::DANGER, 1.8).filled(0.15);
+const BODY: Pen = Pen::solid(color::PATH, 1.2).filled(0.1);
+const GAP: Pen = Pen::solid(color::DANGER, 1.0).filled(0.7);
+const BOTTLENECK: Pen = Pen::solid(color::DANGER, 2.2);
+/// A bottleneck's ring is this many pixels clear of the gap, so that it is seen at any scale.
+const RING_CLEARANCE: f64 = 12.0;
 
 /// Draws the plans and checked paths of one robot on one map.
 #[derive(Clone, Copy)]
@@ -35,17 +40,20 @@ impl PlanPlotter<'_> {
         canvas
     }
 
-    /// A plan between `stops`: its start, via points and goal. Without a plan, only those.
+    /// A plan between `stops`: its start, via points and goal. Without a plan, only those and any
+    /// bottleneck.
     pub fn plan(
         &self,
         title: &str,
         caption: &str,
         stops: &[Target],
-        plan: Option<&Plan>,
+        outcome: Result<&Plan, &PlanError>,
     ) -> Picture {
+        let (plan, bottleneck) = (outcome.ok(), outcome.err().and_then(PlanError::bottleneck));
         let poses = plan.iter().flat_map(|plan| plan.path().iter().chain(plan.searched()));
         let expanded = plan.map_or(&[][..], Plan::expanded).iter().map(|&at| Point::from(at));
         let places = stops.iter().map(|stop| stop.position).chain(poses.map(Pose::position));
+        let places = places.chain(bottleneck.map(|narrowest| narrowest.at));
         let mut canvas = self.canvas(View::around(self.map, places.chain(expanded.clone())), WIDTH);
         if let Some(plan) = plan {
             if expanded.len() > 0 {
@@ -55,7 +63,10 @@ impl PlanPlotter<'_> {
                 canvas.line(plan.searched().iter().map(Pose::position), SEARCHED);
                 canvas.legend_line("before smoothing", SEARCHED);
             }
-            self.validated_path(&mut canvas, plan.path(), plan.tightest(), plan.min_clearance());
+            self.path(&mut canvas, plan.path());
+            if !plan.is_in_the_open() {
+                self.tightest(&mut canvas, plan.path(), plan.tightest(), plan.min_clearance());
+            }
             for stop in plan.stops() {
                 canvas.circle(plan.path()[stop.index].position(), 5.0 / canvas.scale(), STOP);
             }
@@ -63,12 +74,13 @@ impl PlanPlotter<'_> {
                 canvas.legend_ring("stop to turn or reverse", STOP);
             }
         } else {
+            // Where the way is shut, the ends are not at fault.
+            let pen = if bottleneck.is_some() { BODY } else { TIGHTEST };
             for stop in stops {
-                canvas.robot(
-                    self.robot,
-                    Pose::at(stop.position, stop.yaw.unwrap_or(0.0)),
-                    TIGHTEST,
-                );
+                canvas.robot(self.robot, Pose::at(stop.position, stop.yaw.unwrap_or(0.0)), pen);
+            }
+            if let Some(bottleneck) = bottleneck {
+                canvas.bottleneck(bottleneck);
             }
             canvas.legend_map();
         }
@@ -82,15 +94,21 @@ impl PlanPlotter<'_> {
     pub fn check(&self, title: &str, caption: &str, path: &[Pose], verdict: &Verdict) -> Picture {
         let mut canvas =
             self.canvas(View::around(self.map, path.iter().map(Pose::position)), WIDTH);
-        self.validated_path(&mut canvas, path, verdict.tightest.into(), verdict.min_clearance);
+        self.path(&mut canvas, path);
+        if !verdict.in_the_open {
+            self.tightest(&mut canvas, path, verdict.tightest.into(), verdict.min_clearance);
+        }
         let ends = path.first().into_iter().chain(path.last());
         canvas.stops(&ends.map(|pose| pose.position().into()).collect::<Vec<_>>());
         Picture::new(title, caption, &[canvas.finish()], 1)
     }
 
-    fn validated_path(&self, canvas: &mut Canvas, path: &[Pose], tightest: Point, clearance: f64) {
+    fn path(&self, canvas: &mut Canvas, path: &[Pose]) {
         let pen = canvas.path(self.robot, path, color::PATH);
         canvas.legend_line("path", pen);
+    }
+
+    fn tightest(&self, canvas: &mut Canvas, path: &[Pose], tightest: Point, clearance: f64) {
         let distance = |pose: &&Pose| (pose.position() - tightest).norm();
         let nearest = path.iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
         let least_radius = 8.0 / canvas.scale();
@@ -134,6 +152,13 @@ impl Canvas {
         let pen = Pen::solid(color, 2.2);
         self.line(points(), pen);
         pen
+    }
+
+    /// Fills the gap with the largest disc that passes, and rings it.
+    fn bottleneck(&mut self, Bottleneck { at, width, .. }: Bottleneck) {
+        self.circle(at, 0.5 * width, GAP);
+        self.circle(at, 0.5 * width + RING_CLEARANCE / self.scale(), BOTTLENECK);
+        self.legend_ring(&format!("bottleneck, {width:.2} m"), BOTTLENECK);
     }
 
     /// Marks a start, then via points and a goal.

@@ -2,7 +2,7 @@
 
 use base64::Engine;
 use clearway_map::{Frame, Map, Point, Window, cost};
-use ndarray::s;
+use ndarray::{ArrayView2, s};
 
 /// Red, green, blue and opacity.
 pub(crate) type Rgba = [u8; 4];
@@ -12,6 +12,7 @@ pub(crate) const OBSTACLE: Rgba = [45, 55, 72, 255];
 pub(crate) const UNKNOWN: Rgba = [216, 222, 230, 255];
 pub(crate) const ZONE: Rgba = [214, 40, 57, 90];
 pub(crate) const EXPANDED: Rgba = [240, 190, 60, 130];
+pub(crate) const REACHABLE: Rgba = [0, 158, 115, 90];
 
 pub(crate) fn map_color(value: u8) -> Rgba {
     match value {
@@ -51,16 +52,20 @@ impl Raster {
     }
 
     /// Each block shows its worst cell, so that no thin wall vanishes.
-    pub fn with_costs(mut self, map: &Map) -> Self {
-        let costs = map.costs();
-        let shown = costs.slice(s![self.window.rows.clone(), self.window.cols.clone()]);
+    pub fn with_costs(self, map: &Map) -> Self {
+        self.with_ranks(map.costs(), |cell| cell.wrapping_add(1))
+    }
+
+    /// Each block gets the highest `rank` of its cells: 0 stands for unknown, and 1 for free.
+    pub fn with_ranks<T>(mut self, cells: ArrayView2<'_, T>, rank: impl Fn(&T) -> u8) -> Self {
+        let shown = cells.slice(s![self.window.rows.clone(), self.window.cols.clone()]);
         let bands = shown.axis_chunks_iter(ndarray::Axis(0), self.block);
         let mut worst = vec![0_u8; shown.ncols()];
         for (band, ranks) in bands.zip(self.ranks.chunks_exact_mut(self.cols.max(1))) {
             worst.fill(0);
             for row in band.rows() {
                 for (worst, cell) in worst.iter_mut().zip(row.as_slice().unwrap_or_default()) {
-                    *worst = cell.wrapping_add(1).max(*worst);
+                    *worst = rank(cell).max(*worst);
                 }
             }
             for (rank, cells) in ranks.iter_mut().zip(worst.chunks(self.block)) {
@@ -101,6 +106,10 @@ impl Raster {
 
 pub(crate) fn mark_color(value: u8) -> Rgba {
     if value == cost::FREE { EXPANDED } else { CLEAR }
+}
+
+pub(crate) fn reachable_color(value: u8) -> Rgba {
+    if value == cost::FREE { REACHABLE } else { CLEAR }
 }
 
 /// A legend's square of one colour.

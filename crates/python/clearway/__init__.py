@@ -40,12 +40,13 @@ from clearway.errors import (
     TimeLimitError,
 )
 from clearway.keywords import ControllerSettings, Limits, Settings
-from clearway.results import Command, Nav2Report, States, Verdict
+from clearway.results import Bottleneck, Command, Nav2Report, States, Verdict
 
 __version__: str = _VERSION
 
 __all__ = [
     "BodyField",
+    "Bottleneck",
     "Cancel",
     "CancelledError",
     "Command",

@@ -1,5 +1,7 @@
 """An exception for each way to fail. Every message says where and why, and what to try."""
 
+from clearway.results import Bottleneck
+
 
 class Error(Exception):
     """Any failure of clearway's."""
@@ -54,6 +56,8 @@ class NoPathError(PlanError):
     """No passage that the robot fits through leads to the goal."""
 
     status = "no_path"
+    bottleneck: Bottleneck | None = None
+    """Where the way is shut, if it would open for a narrower robot."""
 
 
 class NotFoundError(NoPathError):
@@ -77,7 +81,14 @@ class CancelledError(PlanError):
 _BY_STATUS = {kind.status: kind for kind in (*PlanError.__subclasses__(), NotFoundError)}
 
 
-def _plan_error(status: str, nav2_code: int, message: str) -> PlanError:
+def _plan_error(
+    status: str,
+    nav2_code: int,
+    message: str,
+    bottleneck: tuple[tuple[float, float], float, float] | None,
+) -> PlanError:
     error = _BY_STATUS.get(status, PlanError)(message)
     error.status, error.nav2_code = status, nav2_code
+    if bottleneck and isinstance(error, NoPathError):
+        error.bottleneck = Bottleneck(*bottleneck)
     return error

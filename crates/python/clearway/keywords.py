@@ -23,6 +23,7 @@ class Settings(TypedDict, total=False):
     smooth: bool
     spacing: float | None
     allow_unknown: bool
+    lethal_cost_threshold: int
     goal_tolerance: float
     goal_heading: Literal["exact", "either", "free"]
     reverse: bool

@@ -21,9 +21,23 @@ class Verdict:
     """The distance that the robot's origin travels."""
     is_drivable: bool = True
     """Whether the robot's drive can make every move."""
+    in_the_open: bool = False
+    """Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit."""
 
     def __bool__(self) -> bool:
         return self.is_clear
+
+
+@dataclass(frozen=True)
+class Bottleneck:
+    """The narrowest place on the widest way to somewhere that the robot cannot reach."""
+
+    at: tuple[float, float]
+    """Its middle."""
+    width: float
+    """The distance between the obstacles on its two sides."""
+    robot_width: float
+    """The robot's width with its margin on both sides. A polygon may need more to turn."""
 
 
 @dataclass(frozen=True)

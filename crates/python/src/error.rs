@@ -64,7 +64,9 @@ impl From<PlanError> for Error {
             return bad_input(message);
         }
         Python::attach(|py| {
-            let facts = (error.status(), error.nav2_code(), error.to_string());
+            let bottleneck =
+                error.bottleneck().map(|it| ((it.at.x, it.at.y), it.width, it.robot_width));
+            let facts = (error.status(), error.nav2_code(), error.to_string(), bottleneck);
             let made = call(py, "clearway.errors", "_plan_error", facts);
             Self(made.map_or_else(|failure| failure, PyErr::from_value))
         })

@@ -121,23 +121,28 @@ impl Map {
     fn __reduce__<'py>(this: &Bound<'py, Self>) -> PyResult<impl IntoPyObject<'py>> {
         let map = this.get();
         let zones = map.0.zones().map(|zones| zones.to_pyarray(this.py()));
-        let state = (Self::costs(this), map.resolution(), map.origin(), map.0.is_movingai(), zones);
+        let (is_movingai, threshold) = (map.0.is_movingai(), map.0.lethal_threshold());
+        let state =
+            (Self::costs(this), map.resolution(), map.origin(), is_movingai, zones, threshold);
         Ok((this.get_type().getattr("_restore")?, state))
     }
 
+    /// A pickle that does not say whether it is a costmap is taken for occupancies, which is safer.
     #[staticmethod]
-    #[pyo3(signature = (costs, resolution, origin, is_movingai, zones = None))]
+    #[pyo3(signature = (costs, resolution, origin, is_movingai, zones = None, threshold = Some(100)))]
     fn _restore(
         costs: PyReadonlyArray2<'_, u8>,
         resolution: f64,
         origin: [f64; 3],
         is_movingai: bool,
         zones: Option<PyReadonlyArray2<'_, bool>>,
+        threshold: Option<u8>,
     ) -> Result<Self> {
         let map =
             clearway::Map::from_costs(costs.as_array().to_owned(), resolution, origin.into())?;
         let map =
             zones.into_iter().fold(map, |map, zones| map.with_zones(zones.as_array().to_shared()));
+        let map = threshold.into_iter().fold(map, clearway::Map::into_occupancy);
         Ok(Self(if is_movingai { map.into_movingai() } else { map }))
     }
 }

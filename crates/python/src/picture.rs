@@ -25,7 +25,7 @@ impl Picture {
         let ends: Vec<Target> =
             path.first().into_iter().chain(path.last()).map(|&it| it.into()).collect();
         let plotter = PlanPlotter { map: planner.map(), keepout: None, robot: planner.robot() };
-        Self(plotter.plan("Plan", caption, &ends, Some(plan)))
+        Self(plotter.plan("Plan", caption, &ends, Ok(plan)))
     }
 }
 

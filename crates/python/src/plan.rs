@@ -62,6 +62,12 @@ impl Plan {
         <[f64; 2]>::from(self.plan.tightest()).into()
     }
 
+    /// Whether no obstacle is near enough to be measured, so that min_clearance is only a limit.
+    #[getter]
+    fn in_the_open(&self) -> bool {
+        self.plan.is_in_the_open()
+    }
+
     /// How far from the goal it ends, or None if on it.
     #[getter]
     fn goal_offset(&self) -> Option<f64> {
@@ -147,6 +153,9 @@ impl Plan {
     fn summary(&self) -> String {
         let (length, poses, clearance) =
             (self.length(), self.plan.path().len(), self.min_clearance());
-        format!("{length:.2} m in {poses} poses, least gap {clearance:.3} m")
+        if self.in_the_open() {
+            return format!("{length:.2} m in {poses} poses, on open floor");
+        }
+        format!("{length:.2} m in {poses} poses, least clearance {clearance:.3} m")
     }
 }

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 
 use clearway::batch::map_in_order;
 use clearway::files::{Queries, write_atomically};
-use clearway::{Cell, Config, Nav2Report, PlanError, Query, Target, cost};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use clearway::{Cell, Config, Nav2Report, PlanError, Point, Query, Target, cost};
+use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyTuple};
 
@@ -69,6 +69,11 @@ fn query(start: &Any<'_>, goal: &Any<'_>, via: Option<&Any<'_>>) -> Result<Query
     let mut query = Query::new(convert::target("start", start)?, convert::target("goal", goal)?);
     query.via = via.map_or(Ok(Vec::new()), |via| path::targets("via", via))?;
     Ok(query)
+}
+
+fn scan(points: &Any<'_>) -> Result<Vec<Point>> {
+    let points = convert::points("points", points)?;
+    Ok(convert::pairs(&points).iter().map(|&point| point.into()).collect())
 }
 
 #[pymethods]
@@ -180,8 +185,19 @@ impl Planner {
         let (planner, path) = (self.current(py), path::poses(path)?);
         let verdict = py.detach(|| planner.check(&path))?;
         let clearway::Verdict { is_clear, min_clearance, tightest: [x, y], length, .. } = verdict;
-        let fields = (is_clear, min_clearance, (x, y), length, verdict.is_drivable());
+        let fields =
+            (is_clear, min_clearance, (x, y), length, verdict.is_drivable(), verdict.in_the_open);
         Ok(call(py, "clearway.results", "Verdict", fields)?)
+    }
+
+    /// Booleans, indexed as the map's costs: the cells that the origin can get to from `start`.
+    fn reachable<'py>(
+        &self,
+        py: Python<'py>,
+        start: &Any<'py>,
+    ) -> Result<Bound<'py, PyArray2<bool>>> {
+        let (planner, start) = (self.current(py), convert::target("start", start)?);
+        Ok(on_pool(py, || planner.reachable(start))??.into_pyarray(py))
     }
 
     /// Overwrite a rectangle of costs, as Map.from_costs() takes them, from cell [row, col] up.
@@ -207,9 +223,21 @@ impl Planner {
     ///
     /// Points that are off the map or not finite, as a scanner's misses are, change nothing.
     fn add_points(&self, py: Python<'_>, points: &Any<'_>) -> Result<()> {
-        let points = convert::points("points", points)?;
-        let points: Vec<_> = convert::pairs(&points).iter().map(|&point| point.into()).collect();
+        let points = scan(points)?;
         self.shared.update(py, |planner| planner.add_points(&points))
+    }
+
+    /// Undo add_points() for the cell under each (x, y): it gets back what it held before.
+    ///
+    /// So a wall or a keepout zone is never erased, nor what has been written since.
+    fn remove_points(&self, py: Python<'_>, points: &Any<'_>) -> Result<()> {
+        let points = scan(points)?;
+        self.shared.update(py, |planner| planner.remove_points(&points))
+    }
+
+    /// As remove_points(), for every point that was added.
+    fn clear_points(&self, py: Python<'_>) -> Result<()> {
+        self.shared.update(py, clearway::Planner::clear_points)
     }
 
     /// Make `map` the planner's map, as when a costmap arrives whole. Only what differs is redone.
@@ -226,7 +254,10 @@ impl Planner {
         let (center, source) =
             (convert::target("center", center)?.position, source.map(|it| &it.0));
         Ok(self.shared.update(py, |planner| {
-            planner.roll_to(center, |point| source.map_or(cost::UNKNOWN, |map| map.cost_at(point)))
+            let percent = planner.settings().lethal_percent();
+            planner.roll_to(center, |point| {
+                source.map_or(cost::UNKNOWN, |map| map.thresholded_cost_at(point, percent))
+            })
         })??)
     }
 

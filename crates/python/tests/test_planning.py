@@ -114,6 +114,39 @@ def test_a_replan_keeps_the_path_until_it_is_blocked(planner):
     assert planner.check(planner.replan(plan, plan.path[20], (9, 1)))
 
 
+def test_a_scan_is_cleared_and_the_wall_that_it_saw_stays(planner, room):
+    scan = [(3, 3), (5.1, 2), (7, 1)]
+    planner.add_points(scan)
+    planner.remove_points(scan[:2])
+    assert (planner.map.costs != room.costs).sum() == 1
+    planner.clear_points()
+    assert planner.map == room
+
+
+def test_no_path_says_where_the_way_is_shut(room):
+    wide = clearway.Planner(room, radius=1.1)
+    with pytest.raises(clearway.NoPathError, match=r"narrows to 2\.000 m") as raised:
+        wide.plan((2, 2), (8, 2))
+    bottleneck = pickle.loads(pickle.dumps(raised.value)).bottleneck
+    assert bottleneck.at == pytest.approx((5.1, 5), abs=0.11)
+    assert (bottleneck.width, bottleneck.robot_width) == pytest.approx((2, 2.2))
+    floor = wide.reachable((2, 2))
+    assert floor[room.cell_containing(3, 4)]
+    assert not floor[room.cell_containing(8, 2)]
+
+
+def test_the_lethal_threshold_holds_through_pickles_and_rolling(costs):
+    grey = clearway.Map.from_occupancy(np.where(costs, 90, 0), 0.05)
+    strict = clearway.Planner(pickle.loads(pickle.dumps(grey)), radius=0.2, lethal_cost_threshold=65)
+    assert np.array_equal(strict.map.costs, costs)
+    strict.set_map(clearway.Map.from_occupancy(np.zeros((60, 60)), 0.05))
+    strict.roll_to((4.5, 3.5), grey)
+    assert np.array_equal(strict.map.costs, costs[40:100, 60:120])
+
+    costmap = pickle.loads(pickle.dumps(clearway.Map.from_costs(grey.costs, 0.05)))
+    assert clearway.Planner(costmap, **strict.settings).map == grey
+
+
 def test_a_rolling_window_reads_what_comes_into_view(costs, room):
     window = clearway.Planner(clearway.Map.from_costs(costs[:60, :60], 0.05), radius=0.2)
     window.roll_to((4.5, 3.5), room)

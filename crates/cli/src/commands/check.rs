@@ -10,7 +10,7 @@ use clearway::{Pose, Verdict, Violation};
 
 use crate::options::{PathArgs, Resolved};
 use crate::output::{Format, check_outputs, parse_plot, save_picture};
-use crate::report::floor_to_cm;
+use crate::report::clearance;
 use crate::setup::SetupArgs;
 
 #[derive(clap::Args)]
@@ -35,13 +35,14 @@ impl Args {
         let path = with_headings(&given);
         let (site, planner) = self.setup.prepare(&self.input.map, &config)?;
         let verdict = planner.check(&path)?;
-        let Verdict { is_clear, min_clearance, tightest: [x, y], length, violation } = verdict;
+        let Verdict { is_clear, min_clearance, tightest: [x, y], length, violation, in_the_open } =
+            verdict;
         let margin = planner.settings().margin;
-        let mut text = if is_clear {
-            let least = floor_to_cm(min_clearance);
-            format!(
-                "clear: {length:.2} m, never closer than {least:.2} m to an obstacle; tightest at ({x:.2}, {y:.2})"
-            )
+        let clear = format!("clear: {length:.2} m, {}", clearance(min_clearance, in_the_open));
+        let mut text = if in_the_open {
+            clear
+        } else if is_clear {
+            format!("{clear}; tightest at ({x:.2}, {y:.2})")
         } else if min_clearance > 0.0 && margin > 0.0 {
             format!(
                 "not clear: the clearance at ({x:.2}, {y:.2}) is {min_clearance:.3} m, but the margin is {margin} m"
@@ -68,6 +69,7 @@ impl Args {
             ("length", length.into()),
             ("poses", given.len().into()),
             ("drivable", verdict.is_drivable().into()),
+            ("in_the_open", in_the_open.into()),
         ];
         self.format.print(&(text + "\n"), &figures)?;
         Ok(if is_clear { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -8,6 +8,7 @@ mod plan;
 mod polygons;
 mod settings;
 mod simulate;
+mod site;
 mod tune;
 
 use std::fs;

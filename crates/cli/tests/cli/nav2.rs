@@ -100,3 +100,17 @@ fn a_car_and_a_turned_map_or_mask_are_refused() {
         folder.refuses(PLAN, &format!("{name}: the origin of"));
     }
 }
+
+#[test]
+fn the_lethal_threshold_binds_the_map_and_not_a_mask() {
+    let folder = with_params("robot_radius: 0.2, lethal_cost_threshold: 65", "");
+    let row = (0..200).map(|col| if col == 100 { 90 } else { 0 });
+    let cells: Vec<u8> = row.cycle().take(200 * 120).collect();
+    folder.write("grey.pgm", [b"P5\n200 120\n255\n", cells.as_slice()].concat());
+    folder.write("grey.yaml", folder.read("room.yaml").replace("room", "grey") + "mode: raw\n");
+    let on_grey = PLAN.replace("room", "grey");
+    assert_eq!(folder.json(&on_grey, 1)["status"], "no_path");
+    assert_eq!(folder.json(&format!("{on_grey} --lethal-cost-threshold 91"), 0)["status"], "ok");
+    assert_eq!(folder.json("info grey.yaml --nav2-params nav2/a.yaml", 0)["occupied"], 120);
+    assert_eq!(folder.json(&format!("{PLAN} --keepout grey.yaml"), 0)["status"], "ok");
+}

@@ -7,6 +7,7 @@ use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, Visitor
 
 use super::picture;
 use super::pixels::Legend;
+use crate::threshold::FULL_OCCUPANCY;
 use crate::{FileError, Map, Pose, cost, text};
 
 /// What every map saver writes for unexplored cells, whatever `free_thresh` it writes beside it.
@@ -24,7 +25,8 @@ pub(super) fn read(path: &Path) -> Result<Map, FileError> {
         }
         error
     })?;
-    Map::from_costs(costs, resolution, origin).map_err(|error| fault(error.to_string()))
+    let map = Map::from_costs(costs, resolution, origin).map_err(|error| fault(error.to_string()));
+    Ok(map?.into_occupancy(FULL_OCCUPANCY))
 }
 
 pub(super) fn image_of(path: &Path) -> Option<PathBuf> {

@@ -95,7 +95,12 @@ impl Serialize for Answer {
         record.serialize_entry("time_ms", &milliseconds(self.time))?;
         match &self.outcome {
             Ok(plan) => serialize_plan(plan, &mut record)?,
-            Err(error) => record.serialize_entry("nav2_code", &error.nav2_code())?,
+            Err(error) => {
+                record.serialize_entry("nav2_code", &error.nav2_code())?;
+                if let Some(bottleneck) = error.bottleneck() {
+                    record.serialize_entry("bottleneck", &bottleneck)?;
+                }
+            }
         }
         record.end()
     }
@@ -108,6 +113,9 @@ fn serialize_plan<M: SerializeMap>(plan: &Plan, record: &mut M) -> Result<(), M:
     record.serialize_entry("stages_ms", &StagesMs { search, smooth, certify })?;
     record.serialize_entry("length", &plan.length())?;
     record.serialize_entry("min_clearance", &plan.min_clearance())?;
+    if plan.is_in_the_open() {
+        record.serialize_entry("in_the_open", &true)?;
+    }
     record.serialize_entry("tightest", &[plan.tightest().x, plan.tightest().y])?;
     if let Some(offset) = plan.goal_offset() {
         record.serialize_entry("goal_offset", &offset)?;

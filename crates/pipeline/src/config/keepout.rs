@@ -84,12 +84,12 @@ impl Config {
         self.keepouts.iter().map(name).collect::<Vec<_>>().into()
     }
 
-    pub(super) fn check_keepouts(&self, _map: &Map) -> Result<(), SetupError> {
+    pub(super) fn check_keepouts(&self) -> Result<(), SetupError> {
         if !self.keepouts.contains(&None) {
             return Ok(());
         }
         Err(SetupError::Invalid(
-            "Nav2's parameters enable a keepout filter, and the map lacks its zones; give each \
+            "Nav2's parameters enable a keepout filter whose mask was not found; give each \
              filter's mask as `keepout`, or `none` to plan without"
                 .into(),
         ))

@@ -12,7 +12,9 @@ impl Config {
     pub fn planner(&self, map: &Map) -> Result<Planner, SetupError> {
         let mask =
             self.keepout_mask(map).map_err(|error| SetupError::Invalid(error.to_string()))?;
-        let map = mask.iter().fold(map.clone(), Map::with_keepout);
+        // The threshold is the map's alone: a mask's soft costs stay soft.
+        let map = map.clone().with_lethal_threshold(self.settings.lethal_percent());
+        let map = mask.iter().fold(map, Map::with_keepout);
         Planner::with_settings(&map, self.robot_on(&map)?, self.settings.clone())
     }
 
@@ -22,7 +24,7 @@ impl Config {
     /// As [`planner`](Self::planner).
     pub fn reconfigure(&self, current: &Planner) -> Result<Planner, SetupError> {
         if self.keepouts.iter().any(Option::is_some) {
-            return self.planner(current.map());
+            return current.rebuilt(&self.settings, |map| self.planner(map));
         }
         current.reconfigured(self.robot_on(current.map())?, self.settings.clone())
     }

@@ -70,6 +70,12 @@ impl Solver<'_> {
         }
     }
 
+    /// Where the robot sets out from: the start, or the end of the way out from it.
+    pub(crate) fn departure(&mut self) -> Result<Place, PlanError> {
+        self.on_map(End::Start)?;
+        Ok(self.leave_start()?.0)
+    }
+
     /// The error for a place at which the robot cannot stand, not even as `pose`.
     pub(super) fn blocked(&self, end: End, pose: GridPose) -> PlanError {
         let (frame, at, world) = (self.frame(), self.target(end).position, self.validator.world());
@@ -101,6 +107,8 @@ impl Solver<'_> {
                 from: self.frame().to_world(from),
                 end,
                 at: self.target(end).position,
+                // Many failures are got round, so the planner measures only one that is final.
+                bottleneck: None,
             },
             (Failure::NotFound, _) => self.not_found(end, Cause::GaveUp),
             (Failure::Stopped, Some(seconds)) if !self.budget.deadline.is_cancelled() => {

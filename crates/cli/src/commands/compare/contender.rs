@@ -36,6 +36,11 @@ pub fn all(options: &ConfigArgs, files: &[PathBuf], planners: &[String]) -> Resu
         all.iter().all(|row| row.config.keepouts() == all[0].config.keepouts()),
         "--configs: the files name different keepout masks; choose one with --keepout"
     );
+    let threshold = |row: &Contender| row.config.settings.lethal_cost_threshold;
+    ensure!(
+        all.iter().all(|row| threshold(row) == threshold(&all[0])),
+        "--configs: the files differ in what is an obstacle; choose with --lethal-cost-threshold"
+    );
     Ok(all)
 }
 

@@ -75,7 +75,13 @@ fn shrink(coordinate: f64, inset: f64) -> f64 {
     if coordinate == 0.0 { 0.0 } else { round_length(coordinate - inset.copysign(coordinate)) }
 }
 
-pub(super) fn take_thresholds(_import: &mut Import, costmap: &mut Node) -> Result<(), String> {
+pub(super) fn take_thresholds(import: &mut Import, costmap: &mut Node) -> Result<(), String> {
+    if let Some(threshold) = costmap.take("lethal_cost_threshold") {
+        // Nav2 reads a threshold above 100 as 100.
+        let is_above = threshold.number().is_some_and(|occupancy| occupancy > 100.0);
+        let value = if is_above { "100" } else { &threshold.text };
+        import.require(&threshold, "lethal_cost_threshold", value)?;
+    }
     // These close cells of one occupancy, which clearway would read as floor.
     let tracks_unknown = costmap.take("track_unknown_space").and_then(|value| value.switch());
     let unknown = costmap.take("unknown_cost_value").filter(|_| tracks_unknown == Some(true));

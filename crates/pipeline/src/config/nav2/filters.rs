@@ -50,7 +50,7 @@ pub(super) fn take(
                 filter.name,
                 path.display()
             ));
-        } else if !is_needed(import, filter, "speed mask") {
+        } else if !is_needed(import, filter, "the speed mask") {
             continue;
         }
         // A trajectory takes one mask, so only the user can make one of several.
@@ -84,7 +84,7 @@ fn take_keepouts(
         if let Some(path) = server.and_then(|server| mask_file(server, folder)) {
             import.report.taken.push(format!("{} as keepout = {}", filter.name, path.display()));
             masks.push(Some(path));
-        } else if is_needed(import, filter, "keepout") {
+        } else if is_needed(import, filter, "`keepout`") {
             masks.push(None);
         }
     }
@@ -95,10 +95,12 @@ fn take_keepouts(
 fn is_needed(import: &mut Import, filter: &Layer, role: &str) -> bool {
     import.report.notices.push(match &filter.undecided {
         Some(enabled) => format!(
-            "{} is {}, which a launch file decides; if it is true, give the {role}",
+            "{} is {}, which a launch file decides; if it is true, give its mask as {role}",
             enabled.key, enabled.text
         ),
-        None => format!("{} is enabled, but its mask was not found; give the {role}", filter.name),
+        None => {
+            format!("{} is enabled, but its mask was not found; give it as {role}", filter.name)
+        }
     });
     filter.undecided.is_none()
 }
