@@ -11,8 +11,8 @@ use crate::{Config, Map, Plan, Pose, Query, Status, Verdict};
 /// side, and an update waits for those under way.
 pub struct Planner(pub(crate) RwLock<clearway::Planner>);
 
-/// Prepares a planner. The configuration must have a `radius` or a `footprint`, and the mask of
-/// each keepout filter in Nav2's parameters, or `none` as its `keepout`.
+/// Prepares a planner. The configuration must have a `radius` or a `footprint`. A keepout filter
+/// in Nav2's parameters needs its mask, there or on the map, or `none` as the setting `keepout`.
 #[unsafe(no_mangle)]
 pub extern "C" fn clearway_planner_new(
     map: Option<&Map>,

@@ -61,15 +61,14 @@ impl Bottleneck {
         let ends = ends.map(|end| Floor::new(field, ample).widest_near(frame.to_grid(end)));
         let trial = |steps: u32| walk(Floor::new(field, f64::from(steps) * STEP), ends, stop);
 
-        let (mut passed, mut shut) = ((NARROWEST / STEP) as u32, (ample / STEP) as u32 + 1);
+        let (mut passed, mut shut) = ((NARROWEST / STEP) as u32 - 1, (ample / STEP) as u32 + 1);
         let (mut way, mut wall) = (None, None);
-        let mut steps = passed;
-        while steps < shut {
+        while passed + 1 < shut {
+            let steps = passed.midpoint(shut);
             match trial(steps)? {
                 Outcome::Joined(found) => (passed, way) = (steps, Some(found)),
                 Outcome::Parted(found) => (shut, wall) = (steps, Some(found)),
             }
-            steps = (passed + shut).div_ceil(2);
         }
         let (at, width) =
             narrowest(field.obstacles(), &beyond(way?, &wall?)?, f64::from(passed) * STEP);

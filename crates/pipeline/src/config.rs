@@ -68,7 +68,7 @@ impl Config {
     /// or the mask of a keepout filter is missing.
     pub fn robot_on(&self, map: &Map) -> Result<Robot, SetupError> {
         self.check_unturned(map, "the map")?;
-        self.check_keepouts()?;
+        self.check_keepouts(map)?;
         match self.robot() {
             Some(robot) => Ok(robot),
             None if map.is_movingai() => Robot::disc(0.0),

@@ -84,7 +84,7 @@ pub struct Work {
     /// Lines of sight checked.
     pub sight_checks: u64,
     /// Bends of the searched path. Corners that turn the same way within the robot's radius of
-    /// each other count once.
+    /// each other count once, as does a smooth curve.
     pub turns: u64,
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use clearway_collision::{Disc, Headings, Validator};
 use clearway_map::{Cell, GridPoint, GridPose, Window};
 use clearway_search::{Metric, Tiles, Weights};
-use ndarray::{Array2, s};
+use ndarray::Array2;
 
 use crate::Scene;
 use crate::index::Place;
@@ -40,14 +40,14 @@ fn by_disc(disc: Disc<'_>, start: GridPoint) -> Array2<bool> {
 }
 
 /// A flood over positions and sectors of heading, as if the robot could shuffle sideways. Sectors are
-/// remembered only where a block is entered, so it needs about two bytes a cell.
+/// remembered only on the edges of blocks, so it needs a few bytes a cell.
 struct PoseFlood<'a> {
     validator: Validator<'a>,
     headings: Headings,
     /// For each of [`STEPS`], the sectors in which the drive can make it.
     allowed: [u128; 4],
-    /// The sectors in which each point has been entered from outside its block.
-    entered: HashMap<[usize; 2], u128>,
+    /// At points on the edge of a block, the sectors that need not be offered again.
+    settled: HashMap<[usize; 2], u128>,
     /// By block, the entries that have yet to be followed.
     waiting: BTreeMap<[usize; 2], Vec<(Cell, u128)>>,
     cells: Array2<bool>,
@@ -61,7 +61,7 @@ impl<'a> PoseFlood<'a> {
             validator,
             headings: Headings::new(validator.footprint(), validator.margin()),
             allowed: if reverses { [u128::MAX; 4] } else { std::array::from_fn(forwards) },
-            entered: HashMap::new(),
+            settled: HashMap::new(),
             waiting: BTreeMap::new(),
             cells: Array2::default(validator.world().map().costs().dim()),
         }
@@ -97,7 +97,7 @@ impl<'a> PoseFlood<'a> {
     }
 
     fn enter(&mut self, at: Cell, sectors: u128) {
-        let known = self.entered.entry([at.row, at.col]).or_default();
+        let known = self.settled.entry([at.row, at.col]).or_default();
         if sectors & !*known != 0 {
             *known |= sectors;
             self.waiting.entry([at.row / SIDE, at.col / SIDE]).or_default().push((at, sectors));
@@ -108,29 +108,42 @@ impl<'a> PoseFlood<'a> {
         let first = [corner.col as isize, corner.row as isize];
         let clear = self.headings.block(self.validator.world(), first, SIDE);
         let (pitch, (rows, cols)) = (self.headings.pitch(), self.cells.dim());
+        let clear_at = |index: usize| clear.as_ref().map_or(u128::MAX, |clear| clear[index]);
+        let index_of = |at: Cell| at.row % SIDE * SIDE + at.col % SIDE;
         let mut reached = vec![0; SIDE * SIDE];
         while let Some((at, offered)) = offers.pop() {
-            let index = (at.row - corner.row) * SIDE + at.col - corner.col;
-            let open = clear.as_ref().map_or(u128::MAX, |clear| clear[index]) & !reached[index];
+            let index = index_of(at);
+            let open = clear_at(index) & !reached[index];
             let gained = turned_within(open, offered & open);
             if gained == 0 {
                 continue;
             }
             reached[index] |= gained;
-            let span = |at: usize, len: usize| at * pitch..len.min((at + 1) * pitch);
-            self.cells.slice_mut(s![span(at.row, rows), span(at.col, cols)]).fill(true);
             for ([right, up], allowed) in STEPS.into_iter().zip(self.allowed) {
                 let (col, row) =
                     (at.col.wrapping_add_signed(right), at.row.wrapping_add_signed(up));
                 if col >= cols.div_ceil(pitch) || row >= rows.div_ceil(pitch) {
                     continue;
                 }
-                if (col / SIDE, row / SIDE) == (at.col / SIDE, at.row / SIDE) {
-                    offers.push((Cell { col, row }, gained & allowed));
-                } else {
-                    self.enter(Cell { col, row }, gained & allowed);
+                let (next, sectors) = (Cell { col, row }, gained & allowed);
+                if (col / SIDE, row / SIDE) != (at.col / SIDE, at.row / SIDE) {
+                    self.enter(next, sectors);
+                } else if sectors & !reached[index_of(next)] != 0 {
+                    offers.push((next, sectors));
                 }
             }
+        }
+        // The blocks around will offer back what they were given, which is no reason to fill again.
+        let edges = (0..SIDE).flat_map(|at| [[0, at], [SIDE - 1, at], [at, 0], [at, SIDE - 1]]);
+        for [row, col] in edges {
+            let (index, at) = (row * SIDE + col, [corner.row + row, corner.col + col]);
+            *self.settled.entry(at).or_default() |= reached[index] | !clear_at(index);
+        }
+        let span = |first: usize, len: usize| first * pitch..len.min((first + SIDE) * pitch);
+        let cells = Window { cols: span(corner.col, cols), rows: span(corner.row, rows) };
+        for Cell { col, row } in cells.cells() {
+            let point = Cell { col: col / pitch, row: row / pitch };
+            self.cells[[row, col]] |= reached[index_of(point)] != 0;
         }
     }
 }

@@ -305,6 +305,7 @@ fn a_keepout_filter_gets_its_mask_or_there_is_no_robot() {
             config.robot_on(&floor(0.0)).unwrap_err().to_string().contains("`keepout`"),
             "{yaml}"
         );
+        assert!(config.robot_on(&floor(0.0).with_keepout(&floor(0.0))).is_ok());
         config.set_text("keepout", "none").unwrap();
         assert_eq!(config.robot_on(&floor(0.0)), Robot::disc(0.2));
     }
@@ -316,6 +317,7 @@ fn a_keepout_filter_gets_its_mask_or_there_is_no_robot() {
     let second = "filters: [zones, more], more: {plugin: KeepoutFilter, filter_info_topic: more}";
     let two = import(&(enabled + &costmap(second)), &[("keepout", "one.yaml")]).unwrap().0;
     assert_eq!(two.keepouts(), [Some("one.yaml".into()), None]);
+    assert!(two.robot_on(&floor(0.0).with_keepout(&floor(0.0))).is_err());
 }
 
 #[test]

@@ -159,3 +159,15 @@ fn a_clearance_is_measured_or_is_said_not_to_be() {
         assert_eq!(verdicts.fold([false; 2], |[any, _], open| [any || !open, open]), [true; 2]);
     }
 }
+
+#[test]
+fn a_smooth_path_has_a_turn_for_each_bend() {
+    let wave = (0..=400).map(|step| {
+        let x = 0.02 * f64::from(step);
+        Point::new(1.0 + x, 3.0 + (0.25 * std::f64::consts::PI * x).sin())
+    });
+    let (wave, floor): (Vec<Point>, _) = (wave.collect(), scene(10.0, 6.0, |_, _| false));
+    for radius in [0.0, 0.25] {
+        assert_eq!(planner(&floor, radius, |_| {}).smooth(&wave).unwrap().work().turns, 2);
+    }
+}

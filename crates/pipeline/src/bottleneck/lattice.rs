@@ -30,6 +30,11 @@ impl Node {
         (self.u.abs_diff(other.u) + self.v.abs_diff(other.v)) as usize
     }
 
+    /// Whether it is the centre of a cell, or else a corner.
+    fn is_centre(self) -> bool {
+        (self.u + self.v) & 1 == 1
+    }
+
     /// It and its eight neighbours.
     fn around(self) -> impl Iterator<Item = Self> {
         (-1..=1).flat_map(move |u| (-1..=1).map(move |v| self + Self { u, v }))
@@ -56,18 +61,21 @@ impl Neg for Node {
 #[derive(Clone, Copy)]
 pub(super) struct Floor<'a> {
     field: &'a Field,
-    radius: f64,
+    /// The least squared distance that a corner needs, and that the four round a centre do.
+    needed: [u32; 2],
 }
 
 impl<'a> Floor<'a> {
     /// For a disc that is `width` cells across, which must be above 0.
     pub fn new(field: &'a Field, width: f64) -> Self {
-        Self { field, radius: 0.5 * width }
+        let squared = |distance: f64| distance.max(0.0).powi(2).ceil() as u32;
+        Self { field, needed: [squared(0.5 * width), squared(0.5 * width - 0.5)] }
     }
 
     #[inline]
     pub fn fits(&self, node: Node) -> bool {
-        self.distance(node) >= self.radius
+        self.squared(node)
+            .is_some_and(|it| u32::from(it) >= self.needed[usize::from(node.is_centre())])
     }
 
     /// The node from which to set out for `point`: uphill from it, until the disc fits or the floor
@@ -88,19 +96,24 @@ impl<'a> Floor<'a> {
 
     /// The distance to the obstacles. At a centre it is exact along the axes, and elsewhere up to a
     /// fifth of a cell short.
-    #[inline]
-    fn distance(&self, Node { u, v }: Node) -> f64 {
-        let (col, row, squared) = ((u - v) >> 1, (u + v) >> 1, self.field.squared());
-        let corner = |right: i32, up: i32| {
-            squared.get([(row + up) as usize, (col + right) as usize]).copied().unwrap_or(0)
-        };
-        if (u + v) & 1 == 0 {
-            return f64::from(corner(0, 0)).sqrt();
+    fn distance(&self, node: Node) -> f64 {
+        let inset = if node.is_centre() { 0.5 } else { 0.0 };
+        self.squared(node).map_or(0.0, |squared| f64::from(squared).sqrt() + inset)
+    }
+
+    /// The squared distance of a corner, or the least of the four round a centre. There is none off
+    /// the map, or in the middle of an obstacle.
+    #[inline(always)]
+    fn squared(&self, node: Node) -> Option<u16> {
+        let [col, row] = [node.u - node.v, node.u + node.v].map(|twice| (twice >> 1) as usize);
+        let corner = |col: usize, row: usize| self.field.squared().get([row, col]).copied();
+        let own = corner(col, row)?;
+        if !node.is_centre() {
+            return Some(own);
         }
-        let least = corner(0, 0).min(corner(1, 0)).min(corner(0, 1)).min(corner(1, 1));
-        if least == 0 && self.field.obstacles().is_blocked(col as isize, row as isize) {
-            return 0.0;
-        }
-        f64::from(least).sqrt() + 0.5
+        let above = corner(col, row + 1)?.min(corner(col + 1, row + 1)?);
+        let least = own.min(corner(col + 1, row)?).min(above);
+        (least > 0 || !self.field.obstacles().is_blocked(col as isize, row as isize))
+            .then_some(least)
     }
 }

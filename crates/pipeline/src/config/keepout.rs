@@ -84,8 +84,10 @@ impl Config {
         self.keepouts.iter().map(name).collect::<Vec<_>>().into()
     }
 
-    pub(super) fn check_keepouts(&self) -> Result<(), SetupError> {
-        if !self.keepouts.contains(&None) {
+    /// A mask that the caller has laid over `map` stands for a single filter's. It cannot be told
+    /// whether it stands for more.
+    pub(super) fn check_keepouts(&self, map: &Map) -> Result<(), SetupError> {
+        if !self.keepouts.contains(&None) || (self.keepouts.len() == 1 && map.zones().is_some()) {
             return Ok(());
         }
         Err(SetupError::Invalid(
