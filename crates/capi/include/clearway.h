@@ -265,8 +265,8 @@ clearway_status clearway_plan_describe(const struct clearway_plan *plan,
 // Frees a plan and its poses. Null is allowed.
 void clearway_plan_free(struct clearway_plan *plan);
 
-// Prepares a planner. The configuration must have a `radius` or a `footprint`, and the mask of
-// each keepout filter in Nav2's parameters, or `none` as its `keepout`.
+// Prepares a planner. The configuration must have a `radius` or a `footprint`. A keepout filter
+// in Nav2's parameters needs its mask, there or on the map, or `none` as the setting `keepout`.
 clearway_status clearway_planner_new(const struct clearway_map *map,
                                      const struct clearway_config *config,
                                      struct clearway_planner **out);

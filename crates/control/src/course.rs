@@ -4,6 +4,7 @@ use clearway::{Pose, Scene, SetupError, Vector};
 use clearway_motion::geometry::angle_between;
 use clearway_motion::{
     Gear, Interpolation, Path, PlanarPose, Run, STILL, Step, blended, facing_along,
+    without_stray_repeats,
 };
 
 use crate::input::check_pose;
@@ -164,9 +165,7 @@ fn masked(
 fn classified(scene: &Scene, poses: &[Pose], limits: &Limits) -> Path<Pose> {
     let mut kinematics = scene.planned_kinematics();
     kinematics.reverses &= limits.top_reverse_speed() > 0.0;
-    let mut poses = poses.to_vec();
-    poses.dedup_by(|b, a| a.is_at(*b) && (b.unwrapped_near(*a).yaw - a.yaw).abs() <= STILL);
-    let (path, violation) = kinematics.classify(poses);
+    let (path, violation) = kinematics.classify(without_stray_repeats(poses));
     if violation.is_none() || scene.robot().outline().is_some() {
         return path;
     }

@@ -53,7 +53,7 @@ impl Bottleneck {
     ) -> Option<Self> {
         let (validator, frame) = (Validator::from(scene), scene.map().frame());
         let (field, (size, _)) = (validator.world().field(), validator.footprint().bounding_box());
-        let body = if scene.kinematics().slides() { size.min() } else { size.y };
+        let body = if scene.planned_kinematics().slides() { size.min() } else { size.y };
         let robot_width = frame.to_metres(Cells(body)) + 2.0 * scene.margin();
         let ample = 2.0 * validator.reach().0 + SPARE;
         // The field says nothing of what lies beyond its reach.

@@ -12,7 +12,7 @@ use crate::budget::Deadline;
 use crate::index::{self, Index};
 use crate::marks::Marks;
 use crate::scene::check_path;
-use crate::solve::{Solver, Task};
+use crate::solve::{Context, Task, answer};
 use crate::{
     Bottleneck, Cancel, Plan, PlanError, Query, Robot, Scene, Settings, SetupError, Target,
 };
@@ -173,26 +173,27 @@ impl Planner {
     /// # Errors
     /// If the start is off the map, or the robot can neither stand there nor be led out.
     pub fn reachable(&self, start: impl Into<Target>) -> Result<Array2<bool>, PlanError> {
-        let start = start.into();
-        let place = self.with_solver(&Query::new(start, start), |solver| solver.departure())?;
+        let place =
+            self.with_scratch(|context, scratch| context.departure(start.into(), scratch))?;
         Ok(crate::reach::reachable(&self.scene, &place))
     }
 
     fn run(&self, query: &Query, task: Task<'_>) -> Result<Plan, PlanError> {
         let deadline =
             Deadline::new(Instant::now(), self.settings.time_limit, query.cancel.as_ref());
-        let mut result = self.with_solver(query, |solver| solver.solve(task));
+        let mut result =
+            self.with_scratch(|context, scratch| answer(context, query, task, scratch));
         if let Err(PlanError::NoPath { from, at, bottleneck, .. }) = &mut result {
             *bottleneck = Bottleneck::between(&self.scene, [*from, *at], &|| deadline.has_passed());
         }
         result
     }
 
-    fn with_solver<T>(&self, query: &Query, job: impl FnOnce(&mut Solver<'_>) -> T) -> T {
+    fn with_scratch<T>(&self, job: impl FnOnce(Context<'_>, &mut Scratch) -> T) -> T {
         let pool = || self.pool.lock().unwrap_or_else(PoisonError::into_inner);
         let mut scratch = pool().pop().unwrap_or_default();
-        let result =
-            job(&mut Solver::new(&self.scene, &*self.index, &self.settings, query, &mut scratch));
+        let context = Context { scene: &self.scene, index: &*self.index, settings: &self.settings };
+        let result = job(context, &mut scratch);
         pool().push(scratch);
         result
     }

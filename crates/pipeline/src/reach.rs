@@ -25,7 +25,7 @@ pub(crate) fn reachable(scene: &Scene, start: &Place) -> Array2<bool> {
     let validator = Validator::from(scene);
     match validator.disc() {
         Some(disc) => by_disc(disc, start.position),
-        None => PoseFlood::new(validator, scene.kinematics().reverses).fill_from(start),
+        None => PoseFlood::new(validator, scene.planned_kinematics().reverses).fill_from(start),
     }
 }
 

@@ -1,17 +1,32 @@
 //! Checking the places that a query names, and saying what is wrong with them.
 
 use std::f64::consts::PI;
+use std::time::Instant;
 
 use clearway_map::{Cells, GridPoint, GridPose, Pose, cost};
 use clearway_motion::wrap_angle;
-use clearway_search::Failure;
+use clearway_search::{Failure, Scratch};
 
-use super::Solver;
+use super::{Context, Solver};
 use crate::index::Place;
-use crate::{Cause, End, GoalHeading, Obstruction, PlanError, Target};
+use crate::{Cause, End, GoalHeading, Obstruction, PlanError, Query, Target};
 
 /// How deep into an obstacle, in cells, a message measures.
 const DEEPEST: f64 = 64.0;
+
+impl Context<'_> {
+    /// Where the robot sets out from: `start`, or the end of the way out from it.
+    pub(crate) fn departure(
+        self,
+        start: Target,
+        scratch: &mut Scratch,
+    ) -> Result<Place, PlanError> {
+        let query = Query::new(start, start);
+        let mut solver = Solver::new(self, &query, Instant::now(), scratch);
+        solver.on_map(End::Start)?;
+        Ok(solver.leave_start()?.0)
+    }
+}
 
 impl Solver<'_> {
     fn target(&self, end: End) -> Target {
@@ -68,12 +83,6 @@ impl Solver<'_> {
         } else {
             Err(self.blocked(end, place.least_blocked(self.validator)))
         }
-    }
-
-    /// Where the robot sets out from: the start, or the end of the way out from it.
-    pub(crate) fn departure(&mut self) -> Result<Place, PlanError> {
-        self.on_map(End::Start)?;
-        Ok(self.leave_start()?.0)
     }
 
     /// The error for a place at which the robot cannot stand, not even as `pose`.
