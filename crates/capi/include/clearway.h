@@ -39,6 +39,16 @@ typedef struct clearway_point {
   double y;
 } clearway_point;
 
+// A parameter of a running Nav2 node.
+typedef struct clearway_nav2_value {
+  // The node's full name, such as `/global_costmap/global_costmap`.
+  const char *node;
+  // The parameter's, such as `inflation_layer.inflation_radius`.
+  const char *name;
+  // Its value as ROS prints it: `0.550000`, `true` or `[static_layer, inflation_layer]`.
+  const char *value;
+} clearway_nav2_value;
+
 // A position in metres, and a heading in radians anticlockwise from the x axis.
 typedef struct clearway_pose {
   double x;
@@ -68,9 +78,9 @@ typedef struct clearway_plan_info {
   size_t pose_count;
   // The distance that the robot's origin travels.
   double length;
-  // A proved lower bound on the gap between body and obstacles.
+  // A proved lower bound on the clearance between body and obstacles.
   double min_clearance;
-  // Where the robot's origin is when the gap is least.
+  // Where the robot's origin is when the clearance is least.
   struct clearway_point tightest;
   // How far from the goal it ends: 0 unless the `goal_tolerance` setting was needed.
   double goal_offset;
@@ -80,6 +90,8 @@ typedef struct clearway_plan_info {
   bool cut_short;
   // Whether `clearway_planner_replan` kept the current path, with a new join to it.
   bool kept;
+  // Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
+  bool in_the_open;
 } clearway_plan_info;
 
 // A place to start from, pass or reach.
@@ -111,13 +123,27 @@ typedef struct clearway_query {
 typedef struct clearway_verdict {
   // Whether the whole motion is proved to keep the margin from every obstacle.
   bool is_clear;
-  // A proved lower bound on the gap between body and obstacles.
+  // Whether the robot's drive can make every move.
+  bool is_drivable;
+  // A proved lower bound on the clearance between body and obstacles.
   double min_clearance;
-  // Where the robot's origin is when the gap is least.
+  // Where the robot's origin is when the clearance is least.
   struct clearway_point tightest;
   // The distance that the robot's origin travels.
   double length;
+  // Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
+  bool in_the_open;
 } clearway_verdict;
+
+// The narrowest place on the widest way to somewhere that the robot cannot reach.
+typedef struct clearway_bottleneck {
+  // Its middle.
+  struct clearway_point at;
+  // The distance between the obstacles on its two sides.
+  double width;
+  // The robot's width with its margin on both sides. A polygon may need more than this to turn.
+  double robot_width;
+} clearway_bottleneck;
 
 // A rectangle of new costs.
 typedef struct clearway_patch {
@@ -165,7 +191,8 @@ typedef struct clearway_patch {
 // The `time_limit` setting passed before any path was found.
 #define CLEARWAY_TIMEOUT 207
 
-// No passage that the robot fits through leads to the goal.
+// No passage that the robot fits through leads to the goal, or none was found and proved. The
+// message says which.
 #define CLEARWAY_NO_PATH 208
 
 #ifdef __cplusplus
@@ -176,7 +203,7 @@ extern "C" {
 clearway_status clearway_config_new(struct clearway_config **out);
 
 // Sets any key of the settings file to a value as it is typed: ("drive", "omni"),
-// ("smooth", "false"), ("footprint", "[[0.5, 0.2], [0.5, -0.2], [-0.3, 0]]").
+// ("smooth", "false"), ("keepout", "none"), ("footprint", "[[0.5, 0.2], [0.5, -0.2], [-0.3, 0]]").
 clearway_status clearway_config_set(struct clearway_config *config,
                                     const char *name,
                                     const char *value);
@@ -194,8 +221,19 @@ clearway_status clearway_config_set_footprint(struct clearway_config *config,
 // Takes what a clearway settings file names.
 clearway_status clearway_config_load(struct clearway_config *config, const char *path);
 
-// Takes the robot and the preferences from a Nav2 parameter file.
+// Takes the robot, its drive and the preferences from a Nav2 parameter file. It fails if something
+// that bears on safety cannot be taken, unless that has been set before.
 clearway_status clearway_config_load_nav2_params(struct clearway_config *config, const char *path);
+
+// As `clearway_config_load_nav2_params`, from the values of running nodes. Whatever has been set
+// by name, or by a settings file, is left as it is.
+clearway_status clearway_config_set_nav2_values(struct clearway_config *config,
+                                                const struct clearway_nav2_value *values,
+                                                size_t count);
+
+// What became of the latest Nav2 parameters, one line an entry: what to look into, what was taken
+// and what was ignored. It is never null, and lasts until more are taken or `config` is freed.
+const char *clearway_config_nav2_report(const struct clearway_config *config);
 
 // Frees a configuration. Planners made from it live on. Null is allowed.
 void clearway_config_free(struct clearway_config *config);
@@ -227,7 +265,8 @@ clearway_status clearway_plan_describe(const struct clearway_plan *plan,
 // Frees a plan and its poses. Null is allowed.
 void clearway_plan_free(struct clearway_plan *plan);
 
-// Prepares a planner. The configuration must have a `radius` or a `footprint`.
+// Prepares a planner. The configuration must have a `radius` or a `footprint`. A keepout filter
+// in Nav2's parameters needs its mask, there or on the map, or `none` as the setting `keepout`.
 clearway_status clearway_planner_new(const struct clearway_map *map,
                                      const struct clearway_config *config,
                                      struct clearway_planner **out);
@@ -256,7 +295,7 @@ clearway_status clearway_planner_smooth(const struct clearway_planner *planner,
                                         size_t count,
                                         struct clearway_plan **out);
 
-// Judges a path from anywhere on the map as it is now. One that collides is no error: see
+// Validates a path from anywhere on the map as it is now. One that collides is no error: see
 // `is_clear`.
 clearway_status clearway_planner_check(const struct clearway_planner *planner,
                                        const struct clearway_pose *poses,
@@ -269,6 +308,10 @@ void clearway_planner_free(struct clearway_planner *planner);
 // Where and why this thread's latest failed call failed, in UTF-8. It is never null, and lasts
 // until another call fails on this thread.
 const char *clearway_last_error(void);
+
+// Whether this thread's latest failed call was a query whose way would open for a narrower robot.
+// If so, `out` gets the place where it is shut. Null is allowed.
+bool clearway_last_bottleneck(struct clearway_bottleneck *out);
 
 // The library's version, such as "0.1.0".
 const char *clearway_version(void);
@@ -288,6 +331,15 @@ clearway_status clearway_planner_set_patch(const struct clearway_planner *planne
 clearway_status clearway_planner_add_points(const struct clearway_planner *planner,
                                             const struct clearway_point *points,
                                             size_t count);
+
+// Undoes `clearway_planner_add_points` for the cell under each point: it gets back what it held
+// before. So a wall or a keepout zone is never erased, nor what has been written since.
+clearway_status clearway_planner_remove_points(const struct clearway_planner *planner,
+                                               const struct clearway_point *points,
+                                               size_t count);
+
+// As `clearway_planner_remove_points`, for every point that was added.
+clearway_status clearway_planner_clear_points(const struct clearway_planner *planner);
 
 #ifdef __cplusplus
 }  // extern "C"

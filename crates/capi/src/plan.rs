@@ -130,6 +130,8 @@ pub struct PlanInfo {
     pub kept: bool,
     /// Whether the path is smoothed, or why not.
     pub smoothing: Smoothing,
+    /// Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
+    pub in_the_open: bool,
 }
 
 /// The verdict on a path.
@@ -146,6 +148,8 @@ pub struct Verdict {
     pub tightest: Point,
     /// The distance that the robot's origin travels.
     pub length: f64,
+    /// Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
+    pub in_the_open: bool,
 }
 
 impl From<clearway::Verdict> for Verdict {
@@ -157,6 +161,7 @@ impl From<clearway::Verdict> for Verdict {
             min_clearance,
             tightest: Point { x, y },
             length,
+            in_the_open: verdict.in_the_open,
         }
     }
 }
@@ -188,6 +193,7 @@ pub extern "C" fn clearway_plan_describe(
                 Some(Unsmoothed::NoClearCurve) => Smoothing::NoClearCurve,
                 Some(Unsmoothed::NotProved) => Smoothing::NotProved,
             },
+            in_the_open: plan.is_in_the_open(),
         });
         Ok(())
     })

@@ -121,6 +121,27 @@ fn a_path_is_kept_until_a_scan_blocks_it_and_is_then_mended() {
     let mended =
         made(|out| unsafe { clearway_planner_smooth(planner, poses, count, out) }).unwrap();
     assert!(is_clear(planner.unwrap(), describe(&mended).1));
+
+    assert_eq!(unsafe { clearway_planner_remove_points(planner, &raw const hit, 1) }, CLEARWAY_OK);
+    assert!(is_clear(planner.unwrap(), path));
+    assert_eq!(unsafe { clearway_planner_add_points(planner, &raw const hit, 1) }, CLEARWAY_OK);
+    assert_eq!(clearway_planner_clear_points(planner), CLEARWAY_OK);
+    assert!(is_clear(planner.unwrap(), path));
+}
+
+#[test]
+fn the_latest_failure_says_where_the_way_is_shut() {
+    let planner = planner();
+    assert_eq!(clearway_planner_reconfigure(Some(&planner), Some(&config(&[(c"radius", 1.1)]))), 0);
+    assert_eq!(plan(&planner, &query(2.0, 8.0)).err(), Some(CLEARWAY_NO_PATH));
+    let mut out = MaybeUninit::uninit();
+    assert!(clearway_last_bottleneck(Some(&mut out)) && clearway_last_bottleneck(None));
+    let Bottleneck { at, width, robot_width } = unsafe { out.assume_init() };
+    assert!((at.x - 5.1).hypot(at.y - 5.0) < 0.11, "{at:?}");
+    assert!((width - 2.0).abs() < 1e-9 && (robot_width - 2.2).abs() < 1e-9);
+
+    assert_eq!(plan(&planner, &query(2.0, 5.1)).err(), Some(CLEARWAY_GOAL_BLOCKED));
+    assert!(!clearway_last_bottleneck(Some(&mut out)));
 }
 
 #[test]
@@ -218,4 +239,33 @@ fn bad_sizes_names_and_files_are_refused_before_anything_is_read() {
         let missing = made(|out| clearway_map_open(c"absent.yaml".as_ptr(), out));
         assert!(missing.err() == Some(CLEARWAY_BAD_FILE) && message().contains("absent.yaml"));
     }
+}
+
+#[test]
+fn live_nav2_values_are_reported_and_a_keepout_must_be_settled() {
+    let mut config = made(|out| clearway_config_new(out)).unwrap();
+    let mut take = |values: &[[&CStr; 3]]| {
+        let value = |[node, name, value]: &[&CStr; 3]| Nav2Value {
+            node: node.as_ptr(),
+            name: name.as_ptr(),
+            value: value.as_ptr(),
+        };
+        let values: Vec<_> = values.iter().map(value).collect();
+        unsafe { clearway_config_set_nav2_values(Some(&mut config), values.as_ptr(), values.len()) }
+    };
+    let car = [c"/controller_server", c"FollowPath.motion_model", c"Ackermann"];
+    assert_eq!(take(&[car]), CLEARWAY_BAD_ARGUMENT);
+    assert!(message().contains("is a car"));
+    let costmap = c"/global_costmap/global_costmap";
+    let values = [[costmap, c"robot_radius", c"0.2"], [costmap, c"filters", c"[keepout_filter]"]];
+    assert_eq!(take(&values), CLEARWAY_OK);
+    let report = unsafe { CStr::from_ptr(clearway_config_nav2_report(Some(&config))) };
+    let report = report.to_str().unwrap();
+    assert!(report.starts_with("  note: keepout_filter") && report.contains("radius = 0.2"));
+
+    let prepare =
+        |config: &Config| made(|out| clearway_planner_new(Some(&room()), Some(config), out));
+    assert!(prepare(&config).is_err() && message().contains("`keepout`"));
+    unsafe { clearway_config_set(Some(&mut config), c"keepout".as_ptr(), c"none".as_ptr()) };
+    assert!(prepare(&config).is_ok());
 }

@@ -10,9 +10,11 @@ use clearway::{Obstruction, Plan, PlanError, Planner, Stop, StopKind, Target, Un
 use clearway_control::{Trajectory, Waypoint};
 use clearway_map::text::has_extension;
 
-use crate::output::{Format, listing, note, parse_plot, print, save_picture, short_time};
+use crate::output::{
+    Format, check_format, check_outputs, listing, note, parse_plot, print, save_picture, short_time,
+};
 use crate::setup::Site;
-use crate::timing::{self, TimingArgs};
+use crate::timing::{self, Timing, TimingArgs};
 
 #[derive(clap::Args)]
 pub struct ReportArgs {
@@ -41,8 +43,9 @@ struct Timed<'a> {
 }
 
 impl ReportArgs {
-    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.out.iter().chain(&self.plot)
+    pub fn check_outputs<'a>(&'a self, inputs: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+        check_outputs(self.out.iter().chain(&self.plot), inputs.chain(&self.timing.speed_mask))?;
+        check_format(self.out.as_deref(), &["json", "jsonl", "csv"])
     }
 
     /// `stops` are the start, the via points and the goal.
@@ -50,6 +53,7 @@ impl ReportArgs {
         &self,
         site: &Site,
         planner: &Planner,
+        timing: Option<&Timing>,
         stops: &[Target],
         answer: &Answer,
     ) -> Result<ExitCode> {
@@ -60,7 +64,8 @@ impl ReportArgs {
             note(format_args!("note: {end} is in a keepout zone of the mask that --keepout names"));
         }
         let plan = answer.outcome.as_ref().ok();
-        let trajectory = self.timing.time(planner, plan)?;
+        let trajectory =
+            timing.zip(plan).map(|(timing, plan)| timing.trajectory(planner, plan)).transpose()?;
         let trajectory = trajectory.as_ref();
         let timed = Timed {
             answer,
@@ -71,8 +76,8 @@ impl ReportArgs {
         let json = || serde_json::to_string(&timed).map(|json| json + "\n");
         // The picture of a failure helps, but must not replace that of a plan.
         if let Some(path) = self.plot.as_ref().filter(|path| plan.is_some() || !path.exists()) {
-            let picture =
-                site.scene(planner.robot()).plan(&site.name(), &headline(answer), stops, plan);
+            let (plotter, outcome) = (site.scene(planner.robot()), answer.outcome.as_ref());
+            let picture = plotter.plan(&site.name(), &headline(answer), stops, outcome);
             save_picture(path, &picture)?;
         }
         if let Some((path, plan)) = self.out.as_ref().zip(plan) {
@@ -102,19 +107,25 @@ impl ReportArgs {
 fn headline(answer: &Answer) -> String {
     let figures = answer.outcome.as_ref().ok().map(|plan| match plan.escape_length() {
         Some(_) => format!("{:.2} m", plan.length()),
-        None => format!(
-            "{:.2} m, never closer than {:.2} m to an obstacle",
-            plan.length(),
-            floor_to_cm(plan.min_clearance())
-        ),
+        None => {
+            format!(
+                "{:.2} m, {}",
+                plan.length(),
+                clearance(plan.min_clearance(), plan.is_in_the_open())
+            )
+        }
     });
     let parts: Vec<String> = figures.into_iter().chain(answer.message()).collect();
     format!("{}: {}", answer.status(), parts.join("; "))
 }
 
-/// A lower bound stays one when it is shortened.
-pub fn floor_to_cm(metres: f64) -> f64 {
-    (metres * 100.0 + 1e-9).floor() / 100.0
+/// How close a clear path comes to obstacles, in words.
+pub fn clearance(least: f64, in_the_open: bool) -> String {
+    if in_the_open {
+        return "on open floor, with no obstacle near".to_owned();
+    }
+    // A lower bound stays one when it is shortened.
+    format!("never closer than {:.2} m to an obstacle", (least * 100.0 + 1e-9).floor() / 100.0)
 }
 
 fn details(
@@ -133,26 +144,24 @@ fn details(
         planner.preparation().total,
     ]
     .map(short_time);
+    let poses = format!("{} poses", plan.path().len());
+    let path = if plan.is_in_the_open() {
+        poses
+    } else {
+        format!("{poses}, tightest at ({:.2}, {:.2})", tightest.x, tightest.y)
+    };
     let mut lines = vec![
-        (
-            "path",
-            format!(
-                "{} poses, tightest at ({:.2}, {:.2})",
-                plan.path().len(),
-                tightest.x,
-                tightest.y
-            ),
-        ),
-        (
-            "search",
-            format!(
-                "{} turns, {} expansions, {} line-of-sight checks",
-                work.turns, work.expansions, work.sight_checks
-            ),
-        ),
+        ("path", path),
         ("time", format!("{total}: search {search}, smooth {smooth}, certify {certify}")),
         ("setup", format!("load {load}, prepare {prepare}")),
     ];
+    if work.expansions > 0 {
+        let (expansions, checks) = (work.expansions, work.sight_checks);
+        lines.insert(
+            1,
+            ("search", format!("{expansions} expansions, {checks} line-of-sight checks")),
+        );
+    }
     if !plan.stops().is_empty() {
         let stop = |stop: &Stop| {
             let (at, why) = (

@@ -40,6 +40,7 @@ mod limits;
 mod mask;
 mod motion;
 mod mppi;
+mod nav2;
 mod safety;
 mod tracker;
 mod trajectory;

@@ -13,28 +13,32 @@
 //! Units are metres, radians and seconds, in the map's frame.
 
 pub mod batch;
+mod bottleneck;
 mod budget;
 mod config;
 mod error;
 pub mod files;
 mod index;
+mod marks;
 mod measure;
 mod plan;
 mod planner;
 mod query;
+mod reach;
 mod robot;
 mod scene;
 mod settings;
 mod solve;
 mod update;
 
+pub use bottleneck::Bottleneck;
 pub use clearway_esdf::{BodyField, Outline, SignedField};
 pub use clearway_map::{
     Cell, Cells, FileError, Frame, GridPoint, GridPose, Map, MapError, Point, Pose, Vector, Window,
     cost,
 };
 pub use clearway_motion::{Drive, Kinematics, Rule, Stop, StopKind, Violation};
-pub use config::{Config, Nav2Report};
+pub use config::{Config, Nav2Params, Nav2Report, SpeedFilter};
 pub use error::{Cause, End, Obstruction, PlanError, SetupError};
 /// The version of `ndarray` whose arrays maps are made from.
 pub use ndarray;

@@ -40,12 +40,13 @@ from clearway.errors import (
     TimeLimitError,
 )
 from clearway.keywords import ControllerSettings, Limits, Settings
-from clearway.results import Command, States, Verdict
+from clearway.results import Bottleneck, Command, Nav2Report, States, Verdict
 
 __version__: str = _VERSION
 
 __all__ = [
     "BodyField",
+    "Bottleneck",
     "Cancel",
     "CancelledError",
     "Command",
@@ -59,6 +60,7 @@ __all__ = [
     "Limits",
     "Map",
     "MissingFileError",
+    "Nav2Report",
     "NoPathError",
     "NotFoundError",
     "Picture",

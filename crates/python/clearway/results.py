@@ -1,6 +1,6 @@
 """Plain records that calls return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -21,9 +21,41 @@ class Verdict:
     """The distance that the robot's origin travels."""
     is_drivable: bool = True
     """Whether the robot's drive can make every move."""
+    in_the_open: bool = False
+    """Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit."""
 
     def __bool__(self) -> bool:
         return self.is_clear
+
+
+@dataclass(frozen=True)
+class Bottleneck:
+    """The narrowest place on the widest way to somewhere that the robot cannot reach."""
+
+    at: tuple[float, float]
+    """Its middle."""
+    width: float
+    """The distance between the obstacles on its two sides."""
+    robot_width: float
+    """The robot's width with its margin on both sides. A polygon may need more to turn."""
+
+
+@dataclass(frozen=True)
+class Nav2Report:
+    """What became of Nav2's parameters. It prints as one line an entry, the weightiest first."""
+
+    notices: list[str]
+    """What to look into."""
+    taken: list[str]
+    """Each parameter that was used, and what it set."""
+    ignored: list[str]
+    """The parameters that were not."""
+    limits: dict[str, float | None]
+    """The defaults of trajectories and controllers. None is a limit that could not be read."""
+    _text: str = field(repr=False)
+
+    def __str__(self) -> str:
+        return self._text
 
 
 class States(NamedTuple):

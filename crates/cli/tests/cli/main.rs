@@ -2,11 +2,13 @@
 
 mod batch;
 mod compare;
+mod nav2;
 mod paths;
 mod plan;
 mod polygons;
 mod settings;
 mod simulate;
+mod site;
 mod tune;
 
 use std::fs;

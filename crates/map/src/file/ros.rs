@@ -7,6 +7,7 @@ use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, Visitor
 
 use super::picture;
 use super::pixels::Legend;
+use crate::threshold::FULL_OCCUPANCY;
 use crate::{FileError, Map, Pose, cost, text};
 
 /// What every map saver writes for unexplored cells, whatever `free_thresh` it writes beside it.
@@ -14,7 +15,7 @@ const UNKNOWN_GREY: u8 = 205;
 
 pub(super) fn read(path: &Path) -> Result<Map, FileError> {
     let fault = |problem: String| FileError::new(path, problem);
-    let keys: Keys = text::read_yaml(path)?;
+    let keys = Keys::read(path)?;
     let image = image_path(path, keys.text("image").map_err(fault)?);
     let resolution = keys.number("resolution").map_err(fault)?;
     let origin = keys.origin().map_err(fault)?;
@@ -24,11 +25,12 @@ pub(super) fn read(path: &Path) -> Result<Map, FileError> {
         }
         error
     })?;
-    Map::from_costs(costs, resolution, origin).map_err(|error| fault(error.to_string()))
+    let map = Map::from_costs(costs, resolution, origin).map_err(|error| fault(error.to_string()));
+    Ok(map?.into_occupancy(FULL_OCCUPANCY))
 }
 
 pub(super) fn image_of(path: &Path) -> Option<PathBuf> {
-    Some(image_path(path, text::read_yaml::<Keys>(path).ok()?.text("image").ok()?))
+    Some(image_path(path, Keys::read(path).ok()?.text("image").ok()?))
 }
 
 /// Savers write absolute paths, which do not survive a copy to another machine.
@@ -54,6 +56,11 @@ struct Keys {
 }
 
 impl Keys {
+    /// The map server reads only a file's first document.
+    fn read(path: &Path) -> Result<Self, FileError> {
+        Ok(text::read_yaml(path)?.into_iter().next().unwrap_or_default())
+    }
+
     fn text(&self, key: &str) -> Result<&str, String> {
         self.scalars.get(key).map(|value| value.trim()).ok_or_else(|| missing(key))
     }
@@ -107,15 +114,15 @@ impl Keys {
         let cost_of = |grey: u8| {
             let shade = f32::from(grey) / 255.0;
             let occupancy = if negate { shade } else { 1.0 - shade };
-            if grey == UNKNOWN_GREY && !scale && !negate {
-                cost::UNKNOWN
-            } else if occupancy >= occupied {
+            if occupancy >= occupied {
                 cost::LETHAL
+            } else if grey == UNKNOWN_GREY && !scale && !negate {
+                cost::UNKNOWN
             } else if occupancy <= free {
                 cost::FREE
             } else if scale {
                 let percent = (occupancy - free) / (occupied - free) * 100.0;
-                cost::from_occupancy(percent.round().min(99.0) as i8)
+                cost::from_occupancy(percent.round() as i8)
             } else {
                 cost::UNKNOWN
             }
@@ -138,7 +145,7 @@ fn number(key: &str, text: &str) -> Result<f64, String> {
 
 impl<'de> Deserialize<'de> for Keys {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
+        deserializer.deserialize_any(Self::default())
     }
 }
 
@@ -152,14 +159,20 @@ impl<'de> Visitor<'de> for Keys {
     fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
         while let Some(key) = entries.next_key::<String>()? {
             let key = key.to_lowercase();
-            let repeated = match key.as_str() {
-                "origin" => self.origin.replace(entries.next_value()?).is_some(),
+            let contradicts = match key.as_str() {
+                "origin" => {
+                    let origin: Vec<String> = entries.next_value()?;
+                    *self.origin.get_or_insert_with(|| origin.clone()) != origin
+                }
                 "image" | "resolution" | "negate" | "mode" | "occupied_thresh" | "free_thresh" => {
-                    self.scalars.insert(key.clone(), entries.next_value()?).is_some()
+                    let Some(value) = entries.next_value::<Option<String>>()? else {
+                        return Err(A::Error::custom(format!("`{key}` has no value")));
+                    };
+                    *self.scalars.entry(key.clone()).or_insert_with(|| value.clone()) != value
                 }
                 _ => entries.next_value::<IgnoredAny>().map(|_| false)?,
             };
-            if repeated {
+            if contradicts {
                 return Err(A::Error::custom(format!("`{key}` is given twice; keep one")));
             }
         }

@@ -1,17 +1,32 @@
 //! Checking the places that a query names, and saying what is wrong with them.
 
 use std::f64::consts::PI;
+use std::time::Instant;
 
 use clearway_map::{Cells, GridPoint, GridPose, Pose, cost};
 use clearway_motion::wrap_angle;
-use clearway_search::Failure;
+use clearway_search::{Failure, Scratch};
 
-use super::Solver;
+use super::{Context, Solver};
 use crate::index::Place;
-use crate::{Cause, End, GoalHeading, Obstruction, PlanError, Target};
+use crate::{Cause, End, GoalHeading, Obstruction, PlanError, Query, Target};
 
 /// How deep into an obstacle, in cells, a message measures.
 const DEEPEST: f64 = 64.0;
+
+impl Context<'_> {
+    /// Where the robot sets out from: `start`, or the end of the way out from it.
+    pub(crate) fn departure(
+        self,
+        start: Target,
+        scratch: &mut Scratch,
+    ) -> Result<Place, PlanError> {
+        let query = Query::new(start, start);
+        let mut solver = Solver::new(self, &query, Instant::now(), scratch);
+        solver.on_map(End::Start)?;
+        Ok(solver.leave_start()?.0)
+    }
+}
 
 impl Solver<'_> {
     fn target(&self, end: End) -> Target {
@@ -101,6 +116,8 @@ impl Solver<'_> {
                 from: self.frame().to_world(from),
                 end,
                 at: self.target(end).position,
+                // Many failures are got round, so the planner measures only one that is final.
+                bottleneck: None,
             },
             (Failure::NotFound, _) => self.not_found(end, Cause::GaveUp),
             (Failure::Stopped, Some(seconds)) if !self.budget.deadline.is_cancelled() => {
