@@ -64,7 +64,7 @@ impl<'a> Disc<'a> {
     /// optimisers. Cells that are closed to the origin count too. It proves nothing.
     #[inline(always)]
     pub fn estimate(&self, point: GridPoint) -> (f64, Vector) {
-        let (distance, rise) = self.world.field().interpolate(point);
+        let (distance, rise) = self.world.field().interpolate_closely(point);
         let closed =
             self.world.origin_field().map(|field| (field.interpolate(point), field.reach()));
         match closed {

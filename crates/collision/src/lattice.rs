@@ -52,8 +52,17 @@ impl Lattice {
         lattice
     }
 
-    /// Takes in an edit of `cells` in the disc's world. Returns the points that may have changed.
-    pub fn refresh(&mut self, disc: &Disc<'_>, cells: &Window) -> Window {
+    /// Takes in the [changes](clearway_esdf::Changes) of the disc's world.
+    pub fn update(&mut self, disc: &Disc<'_>, shift: [isize; 2], cells: &[Window]) {
+        let whole = Window::whole(self.fits.cols(), self.fits.rows());
+        let rows = cells.iter().map(|cells| Window { rows: cells.rows.clone(), ..whole.clone() });
+        for cells in if shift == [0, 0] { Window::merged(rows) } else { vec![whole] } {
+            self.refresh(disc, &cells);
+        }
+    }
+
+    /// Works out the whole rows near `cells` again.
+    fn refresh(&mut self, disc: &Disc<'_>, cells: &Window) {
         let (cols, rows) = (self.fits.cols(), self.fits.rows());
         let affected = cells.grown((disc.radius().0 as usize).min(cols + rows) + 2, cols, rows);
         let fits_somewhere = 2.0 * disc.radius().0 <= cols.min(rows) as f64;
@@ -66,7 +75,6 @@ impl Lattice {
             let rows = affected.rows.clone();
             dispatch!(simd_level(), simd => exclude(simd, self, field.obstacles(), radius, rows));
         }
-        affected
     }
 
     /// One bit a point, set where the disc fits.

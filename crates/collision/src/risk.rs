@@ -28,32 +28,39 @@ impl Disc<'_> {
     #[inline]
     pub fn sees_at_risk(&self, a: GridPoint, b: GridPoint, Cells(clearance): Cells) -> Option<f64> {
         let (field, radius) = (self.world().field(), self.radius().0);
-        let half_stretch = 0.5 * (SAMPLE_SPACING * (radius + clearance)).max(1.0) * SAMPLES as f64;
         let (radius_f32, per_clearance) = (radius as f32, clearance.recip() as f32);
-        let mut total = 0.0;
-        let sample = |middle: GridPoint, along: Vector, half: f64| {
-            let width = half * (2.0 / SAMPLES as f64);
-            let first = middle - along * (half - 0.5 * width);
-            let squared = samples(field, first, along * width);
-            let risks = squared.map(|squared| risk((squared.sqrt() - radius_f32) * per_clearance));
-            total += f64::from(risks.iter().sum::<f32>()) * width;
-
-            let enough = ((radius + SNAP).powi(2) + (0.5 * width + SNAP).powi(2)) as f32;
-            let mut open = 0u32;
-            for (index, &squared) in squared.iter().enumerate() {
-                open |= u32::from(squared < enough) << index;
+        // Where the samples lie depends on the segment alone, so the integral depends on nothing far.
+        let length = (b - a).norm();
+        let count = (length / ((SAMPLE_SPACING * (radius + clearance)).max(1.0) * SAMPLES as f64))
+            as u32
+            + 1;
+        let (stretch, step) =
+            (length / f64::from(count), (b - a) / f64::from(count * SAMPLES as u32));
+        let (width, open) =
+            (stretch / SAMPLES as f64, radius + clearance + 0.5 * stretch + 2.0 * SNAP);
+        let enough = ((radius + SNAP).powi(2) + (0.5 * width + SNAP).powi(2)) as f32;
+        let (mut total, mut index) = (0.0, 0);
+        while index < count {
+            let at = |sample: f64| a + step * (f64::from(index * SAMPLES as u32) + sample);
+            let spare = f64::from(field.nearest_corner(at(0.5 * SAMPLES as f64)).1).sqrt() - open;
+            if spare < 0.0 {
+                let squared = samples(field, at(0.5), step);
+                let risks =
+                    squared.map(|squared| risk((squared.sqrt() - radius_f32) * per_clearance));
+                total += f64::from(risks.iter().sum::<f32>()) * width;
+                let mut unproved = 0u32;
+                for (sample, &squared) in squared.iter().enumerate() {
+                    unproved |= u32::from(squared < enough) << sample;
+                }
+                if unproved != 0 {
+                    let [from, to] = [unproved.trailing_zeros(), unproved.ilog2() + 1]
+                        .map(|edge| at(edge.into()));
+                    strip_is_clear(field, from, to, radius).then_some(())?;
+                }
             }
-            let edge = |index: u32| first + along * (width * (f64::from(index) - 0.5));
-            open == 0
-                || strip_is_clear(
-                    field,
-                    edge(open.trailing_zeros()),
-                    edge(open.ilog2() + 1),
-                    radius,
-                )
-        };
-        let clear = field.cover_strip((a, b), radius + clearance, half_stretch, sample);
-        (clear && self.origin_passes(a, b)).then_some(total)
+            index = index.saturating_add((spare / stretch) as u32).saturating_add(1);
+        }
+        self.origin_passes(a, b).then_some(total)
     }
 }
 

@@ -65,19 +65,35 @@ impl Obstacles {
 
     /// How far `point` lies inside the obstacles, if a free cell is within `limit`.
     pub fn depth(&self, point: GridPoint, limit: f64) -> Option<f64> {
+        self.way_out(point, limit).map(|way| way.norm())
+    }
+
+    /// From `point` to the nearest point of a free cell, if that is within `limit`.
+    fn way_out(&self, point: GridPoint, limit: f64) -> Option<Vector> {
         // Most depths are small, and the work grows with the square of the limit.
-        if let Some(depth) = (limit > 2.0).then(|| self.depth(point, limit / 4.0)).flatten() {
-            return Some(depth);
+        if let Some(way) = (limit > 2.0).then(|| self.way_out(point, limit / 4.0)).flatten() {
+            return Some(way);
         }
         let span = |middle: f64| floor(middle - limit)..=floor(middle + limit);
         span(point.y)
             .flat_map(|row| span(point.x).map(move |col| (col, row)))
             .filter(|&(col, row)| !self.is_blocked(col, row))
-            .map(|(col, row)| {
-                (within(point, GridPoint::new(col as f64, row as f64)) - point).norm()
-            })
-            .filter(|&depth| depth <= limit)
-            .min_by(f64::total_cmp)
+            .map(|(col, row)| within(point, GridPoint::new(col as f64, row as f64)) - point)
+            .filter(|way| way.norm() <= limit)
+            .min_by(|a, b| a.norm_squared().total_cmp(&b.norm_squared()))
+    }
+
+    /// The distance from `point` to the obstacles' edge, negative inside them, and its gradient. `None`
+    /// if that is beyond `limit`, or the point is on the edge.
+    #[inline(never)]
+    pub(crate) fn signed_distance(&self, point: GridPoint, limit: f64) -> Option<(f64, Vector)> {
+        let is_near_map = point.x.abs().max(point.y.abs()) < 1e9;
+        let (sign, way) = if is_near_map.then(|| self.is_blocked(floor(point.x), floor(point.y)))? {
+            (-1.0, self.way_out(point, limit)?)
+        } else {
+            (1.0, point - self.nearest(point, point, limit)?.on_obstacle)
+        };
+        Some((sign * way.norm(), way.try_normalize(1e-12)?))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The distance field that planning uses, and the bounds that it proves.
 
+use std::ops::Range;
+
 use clearway_map::{GridPoint, Vector, Window};
 use ndarray::{Array2, ArrayView2};
 
@@ -26,24 +28,68 @@ impl Field {
         Self { corners: Corners::new(&obstacles), obstacles, reach, squared }
     }
 
-    /// Takes in a change of `costs` within `cells`.
-    pub(crate) fn refresh(&mut self, costs: ArrayView2<'_, u8>, cells: &Window) {
+    /// Takes in `costs`, which lie `shift` columns and rows further on, and are the same where they
+    /// overlap the old but for `cells`. Returns windows round the cells that count differently now.
+    pub(crate) fn update(
+        &mut self,
+        costs: ArrayView2<'_, u8>,
+        shift: [isize; 2],
+        cells: &[Window],
+    ) -> Vec<Window> {
         let (rows, cols) = self.squared.dim();
-        self.obstacles.refresh(costs, cells.rows.clone());
-        self.corners.refresh(&self.obstacles, &cells.grown(1, cols, rows));
-        let affected = cells.grown(usize::from(self.reach) + 1, cols, rows);
-        transform::fill(&mut self.squared, &self.obstacles, self.reach, &affected);
+        let changed: Vec<Window> = if shift == [0, 0] {
+            let flipped: Vec<Window> =
+                cells.iter().filter_map(|cells| self.obstacles.refresh(costs, cells)).collect();
+            for cells in &flipped {
+                self.corners.refresh(&self.obstacles, &cells.grown(1, cols, rows));
+            }
+            flipped
+        } else {
+            self.obstacles = self.obstacles.renewed(costs);
+            self.corners = Corners::new(&self.obstacles);
+            self.squared = clearway_map::shifted(self.squared.view(), shift, 0);
+            let rims = Window::rims(shift, 1, cols - 1, rows - 1)
+                .into_iter()
+                .filter(|rim| !rim.is_empty());
+            rims.chain(cells.iter().cloned()).collect()
+        };
+        for corners in Window::merged(changed.iter().map(|cells| self.affected_by(cells))) {
+            transform::fill(&mut self.squared, &self.obstacles, self.reach, &corners);
+        }
+        changed
     }
 
-    /// Takes in `costs`, which lie `shift` columns and rows further on and are the same where they
-    /// overlap the old.
-    pub(crate) fn shift(&mut self, costs: ArrayView2<'_, u8>, shift: [isize; 2]) {
-        let (rows, cols) = self.squared.dim();
-        self.obstacles.refresh(costs, 0..costs.nrows());
-        self.corners = Corners::new(&self.obstacles);
-        self.squared = clearway_map::shifted(self.squared.view(), shift, 0);
-        for rim in Window::rims(shift, usize::from(self.reach) + 1, cols, rows) {
-            transform::fill(&mut self.squared, &self.obstacles, self.reach, &rim);
+    /// The corners whose distance a change of `cells` can alter: those to which they are no further
+    /// than the nearest obstacle was. That holds all the way from such a corner to the cells, so a
+    /// line on which it holds nowhere bounds them.
+    fn affected_by(&self, cells: &Window) -> Window {
+        /// Lines are tried this many corners apart, and read at every so many.
+        const STRIDE: usize = 4;
+        let ((rows, cols), reach) = (self.squared.dim(), usize::from(self.reach));
+        let most = cells.grown(reach + 1, cols, rows);
+        let may_change = |col: usize, row: usize| {
+            let apart = |at: usize, span: &Range<usize>| {
+                span.start.saturating_sub(at).max(at.saturating_sub(span.end))
+            };
+            let squared = apart(col, &cells.cols).pow(2) + apart(row, &cells.rows).pow(2);
+            // Both distances can differ by half a stride between two reads.
+            (squared as f32).sqrt() <= f32::from(self.squared[[row, col]]).sqrt() + STRIDE as f32
+        };
+        let bounds = |own: &Range<usize>,
+                      most: &Range<usize>,
+                      along: &Range<usize>,
+                      may_change: &dyn Fn(usize, usize) -> bool| {
+            let is_calm = |&line: &usize| {
+                !along.clone().step_by(STRIDE).chain([along.end - 1]).any(|at| may_change(line, at))
+            };
+            let low = (most.start..own.start).rev().step_by(2 * STRIDE).skip(1).find(is_calm);
+            let high = (own.end + 1..most.end).step_by(2 * STRIDE).skip(1).find(is_calm);
+            low.unwrap_or(most.start)..high.unwrap_or(most.end)
+        };
+        let cols = bounds(&cells.cols, &most.cols, &most.rows, &|col, row| may_change(col, row));
+        Window {
+            rows: bounds(&cells.rows, &most.rows, &cols, &|row, col| may_change(col, row)),
+            cols,
         }
     }
 
@@ -107,6 +153,24 @@ impl Field {
         let (value, slope, _) = bilinear(&self.squared, point);
         let distance = (value + OFFSET).sqrt();
         (distance, slope * (0.5 / distance))
+    }
+
+    /// As [`interpolate`](Self::interpolate), but exact close to obstacles and negative just inside
+    /// them. There the corners say little: all those of a door one cell wide are at distance 0.
+    #[inline(always)]
+    pub fn interpolate_closely(&self, point: GridPoint) -> (f64, Vector) {
+        /// Up to this many cells the distance is exact, and over one more it is blended.
+        const EXACT: f64 = 1.5;
+        let (rough, rise) = self.interpolate(point);
+        if rough >= EXACT + 1.0 {
+            return (rough, rise);
+        }
+        let Some((exact, away)) = self.obstacles.signed_distance(point, EXACT + 2.0) else {
+            return (rough, rise);
+        };
+        let (share, slope) =
+            if rough > EXACT { (EXACT + 1.0 - rough, rough - exact) } else { (1.0, 0.0) };
+        (rough + share * (exact - rough), away * share + rise * (1.0 - share + slope))
     }
 
     /// Calls `visit` with every convex corner of the obstacles within `margin` of the convex

@@ -23,20 +23,23 @@
 mod bits;
 mod body_field;
 mod corners;
+mod deflation;
 mod exact;
 mod field;
 mod obstacles;
 mod outline;
 mod signed;
+mod soft_costs;
 mod transform;
 mod uncapped;
 mod world;
 
 pub use bits::{BitGrid, low_bits};
 pub use body_field::BodyField;
+pub use deflation::inflated_cells;
 pub use exact::{Nearest, floor};
 pub use field::Field;
 pub use obstacles::Obstacles;
 pub use outline::{Outline, OutlineError};
 pub use signed::SignedField;
-pub use world::World;
+pub use world::{Changes, World};

@@ -1,8 +1,8 @@
 //! Which cells are blocked.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
-use clearway_map::{Map, cost};
+use clearway_map::{Map, Window, cost};
 use clearway_motion::simd::simd_level;
 use fearless_simd::{dispatch, prelude::*, u8x64};
 use fearless_simd_macros::simd;
@@ -33,19 +33,45 @@ impl Obstacles {
                 *word = low_bits((cols + 2).saturating_sub(index * 64));
             }
         }
-        let mut obstacles = Self { ringed, blocking };
-        obstacles.refresh(costs, 0..rows);
-        obstacles
+        let cells = costs.as_slice().expect("a map's cells are contiguous");
+        for (row, values) in cells.chunks(cols).enumerate() {
+            dispatch!(simd_level(), simd => pack_row(simd, values, &blocking, ringed.row_mut(row + 1)));
+        }
+        Self { ringed, blocking }
     }
 
-    /// Reads `rows` of `costs` again.
-    pub(crate) fn refresh(&mut self, costs: ArrayView2<'_, u8>, rows: Range<usize>) {
-        let cols = costs.ncols();
-        let cells = costs.as_slice().expect("a map's cells are contiguous");
-        for row in rows {
-            let (values, words) = (&cells[row * cols..][..cols], self.ringed.row_mut(row + 1));
-            dispatch!(simd_level(), simd => pack_row(simd, values, &self.blocking, words));
+    /// The same kind of cells in other `costs`.
+    pub(crate) fn renewed(&self, costs: ArrayView2<'_, u8>) -> Self {
+        Self::new(costs, self.blocking.clone())
+    }
+
+    /// Reads `cells` of `costs` again. Returns the window round those that have changed.
+    pub(crate) fn refresh(&mut self, costs: ArrayView2<'_, u8>, cells: &Window) -> Option<Window> {
+        // Packing begins on a word's edge, and puts each cell one bit further on, as the ring does.
+        let (first_word, mut changed) = (cells.cols.start / 64, None::<Window>);
+        let (left, mut words) =
+            (64 * first_word, vec![0; (cells.cols.end - 64 * first_word) / 64 + 2]);
+        let below = |col: usize, word: usize| low_bits((col + 1 - left).saturating_sub(64 * word));
+        for row in cells.rows.clone() {
+            let values =
+                &costs.row(row).to_slice().expect("rows are contiguous")[left..cells.cols.end];
+            dispatch!(simd_level(), simd => pack_row(simd, values, &self.blocking, &mut words));
+            let known = &mut self.ringed.row_mut(row + 1)[first_word..];
+            for (index, (known, word)) in known.iter_mut().zip(&words).enumerate() {
+                let flips = (*known ^ word)
+                    & below(cells.cols.end, index)
+                    & !below(cells.cols.start, index);
+                if flips != 0 {
+                    *known ^= flips;
+                    let [first, last] = [flips.trailing_zeros(), flips.ilog2()]
+                        .map(|bit| left + 64 * index + bit as usize - 1);
+                    let flipped = Window { cols: first..last + 1, rows: row..row + 1 };
+                    changed =
+                        Some(changed.map_or(flipped.clone(), |window| window.joined(&flipped)));
+                }
+            }
         }
+        changed
     }
 
     /// The map's width in cells.
@@ -96,6 +122,33 @@ impl Obstacles {
             first as usize,
             last as usize,
         ))
+    }
+
+    /// Which of the 64 cells from (`col`, `row`) on have a blocked cell near: so many rows away as an
+    /// index of `half_widths`, and within that many columns. They must fall, from under 63, and `col`
+    /// be a multiple of 64. The ring counts.
+    #[inline(always)]
+    pub(crate) fn near(&self, [col, row]: [usize; 2], half_widths: &[usize]) -> u64 {
+        let (mut words, index) = ([0u64; 3], col / 64);
+        // Widest rows first: each is widened again with all that follow.
+        for (rise, &half_width) in half_widths.iter().enumerate() {
+            for row in [(row + 1).saturating_sub(rise), (row + 1 + rise).min(self.rows() + 1)] {
+                let source = self.ringed.row(row);
+                words[0] |= if index > 0 { source[index - 1] } else { 0 };
+                words[1] |= source[index];
+                words[2] |= source[index + 1];
+            }
+            for _ in half_widths.get(rise + 1).copied().unwrap_or(0)..half_width {
+                let ([left, middle, right], wider) =
+                    (words, words.map(|word| word | word << 1 | word >> 1));
+                words = [
+                    wider[0] | middle << 63,
+                    wider[1] | left >> 63 | right << 63,
+                    wider[2] | middle >> 63,
+                ];
+            }
+        }
+        words[1] >> 1 | words[2] << 63
     }
 
     /// For the 64 cell corners from (`col`, `row`) on, whether the cell to the south-west,

@@ -74,6 +74,12 @@ pub enum MapError {
         /// What it holds.
         value: i8,
     },
+    /// An [`Inflation`](crate::Inflation) has a number that is negative or not finite.
+    #[error(
+        "the inflation is {0:?}; give the inscribed radius, the inflation radius and the cost scaling \
+         factor, each 0 or more"
+    )]
+    Inflation([f64; 3]),
     /// A file is missing or is not a map.
     #[error(transparent)]
     File(#[from] FileError),

@@ -44,10 +44,11 @@ impl Window {
         Self { cols: grow(&self.cols, cols), rows: grow(&self.rows, rows) }
     }
 
-    /// The four bands along the edges of a grid of `cols` by `rows` that has moved by `shift`
-    /// columns and rows: what came in, and all within `by` of that or of an edge.
+    /// The bands along the edges of a grid of `cols` by `rows` that has moved by `shift` columns and
+    /// rows: what came in, and all within `by` of that or of the opposite edge.
     pub fn rims(shift: [isize; 2], by: usize, cols: usize, rows: usize) -> [Self; 4] {
         let bands = |shift: isize, len: usize| {
+            let by = if shift == 0 { 0 } else { by };
             let low = (shift.min(0).unsigned_abs() + by).min(len);
             (0..low, len.saturating_sub(shift.max(0).unsigned_abs() + by).max(low)..len)
         };
@@ -55,6 +56,31 @@ impl Window {
         let between = bottom.end..top.start;
         [(0..cols, bottom), (0..cols, top), (left, between.clone()), (right, between)]
             .map(|(cols, rows)| Self { cols, rows })
+    }
+
+    /// Whether it holds no index.
+    pub fn is_empty(&self) -> bool {
+        self.cols.is_empty() || self.rows.is_empty()
+    }
+
+    /// The least window that holds both.
+    pub fn joined(&self, other: &Self) -> Self {
+        let join = |a: &Range<usize>, b: &Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+        Self { cols: join(&self.cols, &other.cols), rows: join(&self.rows, &other.rows) }
+    }
+
+    /// Windows that cover `windows`, with two made one wherever that takes no more indices.
+    pub fn merged(windows: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let (area, mut kept) = (|it: &Self| it.cols.len() * it.rows.len(), Vec::<Self>::new());
+        for mut next in windows.into_iter().filter(|window| !window.is_empty()) {
+            while let Some(index) =
+                kept.iter().rposition(|it| area(&it.joined(&next)) <= area(it) + area(&next))
+            {
+                next = next.joined(&kept.swap_remove(index));
+            }
+            kept.push(next);
+        }
+        kept
     }
 
     /// The squares of `side` by `side` indices that it overlaps.

@@ -3,7 +3,7 @@
 use ndarray::{ArcArray2, Array2, ArrayView2, ArrayViewMut2};
 
 use crate::threshold::FULL_OCCUPANCY;
-use crate::{Frame, MapError, Pose, cost};
+use crate::{Frame, Inflation, MapError, Pose, cost};
 
 /// A grid of [costs](crate::cost) and where it lies. Clones share the cells until one is changed.
 #[derive(Clone, Debug)]
@@ -12,14 +12,15 @@ pub struct Map {
     costs: ArcArray2<u8>,
     pub(crate) zones: Option<ArcArray2<bool>>,
     pub(crate) lethal_threshold: Option<u8>,
+    pub(crate) inflation: Option<Inflation>,
     movingai: bool,
 }
 
 /// A costmap equals the occupancy grid that has the same costs.
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
-        (self.frame, &self.costs, &self.zones, self.movingai)
-            == (other.frame, &other.costs, &other.zones, other.movingai)
+        (self.frame, &self.costs, &self.zones, self.inflation, self.movingai)
+            == (other.frame, &other.costs, &other.zones, other.inflation, other.movingai)
     }
 }
 
@@ -40,6 +41,7 @@ impl Map {
             costs: costs.into_shared(),
             zones: None,
             lethal_threshold: None,
+            inflation: None,
             movingai: false,
         })
     }

@@ -7,10 +7,12 @@
 
 mod cells;
 pub mod cost;
+mod difference;
 mod error;
 mod file;
 mod frame;
 mod grid;
+mod inflation;
 mod keepout;
 mod shift;
 pub mod text;
@@ -22,4 +24,5 @@ pub use error::{FileError, MapError};
 pub use file::image_of;
 pub use frame::{Cell, Frame, Window};
 pub use grid::Map;
+pub use inflation::Inflation;
 pub use shift::shifted;

@@ -30,7 +30,7 @@ impl Map {
         let mut map =
             Self::from_costs(shifted(self.costs(), shift, fill), frame.resolution(), origin)?;
         map.zones = self.zones().map(|zones| shifted(zones, shift, false).into_shared());
-        map.lethal_threshold = self.lethal_threshold;
+        (map.lethal_threshold, map.inflation) = (self.lethal_threshold, self.inflation);
         Ok(map)
     }
 }

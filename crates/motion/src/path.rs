@@ -138,6 +138,14 @@ impl<P: PlanarPose> Path<P> {
         Self::from_parts(self.poses[first..=last].to_vec(), self.gears[first..last].to_vec())
     }
 
+    /// With a turn on the spot from `yaw` before it, the short way.
+    pub fn after_spin_from(&self, yaw: f64) -> Self {
+        let mut path = Self::new(self.first().facing(yaw));
+        path.spin_to(self.first().yaw());
+        path.append(self);
+        path
+    }
+
     /// Without its turns on the spot at the start, at the end, or both.
     pub fn without_end_spins(self, [at_start, at_end]: [bool; 2]) -> Self {
         let spins = |gear: &&Gear| **gear == Gear::Spin;

@@ -34,8 +34,8 @@ mod update;
 pub use bottleneck::Bottleneck;
 pub use clearway_esdf::{BodyField, Outline, SignedField};
 pub use clearway_map::{
-    Cell, Cells, FileError, Frame, GridPoint, GridPose, Map, MapError, Point, Pose, Vector, Window,
-    cost,
+    Cell, Cells, FileError, Frame, GridPoint, GridPose, Inflation, Map, MapError, Point, Pose,
+    Vector, Window, cost,
 };
 pub use clearway_motion::{Drive, Kinematics, Rule, Stop, StopKind, Violation};
 pub use config::{Config, Nav2Params, Nav2Report, SpeedFilter};

@@ -1,7 +1,7 @@
 //! A map and a robot, prepared once for many queries.
 
 use std::ops::Deref;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use clearway_map::{Map, Pose};
@@ -65,7 +65,8 @@ impl Planner {
         self.reconfigured(robot, self.settings.clone())
     }
 
-    /// As [`with_robot`](Self::with_robot), with other settings too.
+    /// As [`with_robot`](Self::with_robot), with other settings too. If only those change that
+    /// each query reads, such as the tolerance or the time limit, nothing is prepared again.
     ///
     /// # Errors
     /// As [`with_settings`](Self::with_settings), or if `lethal_cost_threshold` rises.
@@ -74,19 +75,27 @@ impl Planner {
             return self
                 .rebuilt(&settings, |map| Self::with_settings(map, robot, settings.clone()));
         }
-        let planner = Self::prepare(self.map(), Some(&self.scene), robot, settings)?;
+        let planner = Self::prepare(self.map(), Some(self), robot, settings)?;
         Ok(Self { marks: self.marks.clone(), ..planner })
     }
 
     fn prepare(
         map: &Map,
-        known: Option<&Scene>,
+        known: Option<&Self>,
         robot: Robot,
         settings: Settings,
     ) -> Result<Self, SetupError> {
         let began = Instant::now();
-        let (scene, field) = Scene::prepare(map, known, robot, &settings)?;
-        let index = index::new(&scene, &settings);
+        let (scene, field) =
+            Scene::prepare(map, known.map(|known| &known.scene), robot, &settings)?;
+        let serves = |known: &&Self| {
+            Arc::ptr_eq(&known.scene.world, &scene.world)
+                && known.robot() == scene.robot()
+                && known.settings.prepares_like(&settings)
+        };
+        let index = known
+            .filter(serves)
+            .map_or_else(|| index::new(&scene, &settings), |known| known.index.shared(&settings));
         let preparation = Preparation { field, total: began.elapsed() };
         Ok(Self {
             scene,
@@ -211,7 +220,7 @@ impl Clone for Planner {
     fn clone(&self) -> Self {
         Self {
             scene: self.scene.clone(),
-            index: self.index.boxed_clone(),
+            index: self.index.shared(&self.settings),
             marks: self.marks.clone(),
             settings: self.settings.clone(),
             preparation: self.preparation,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clearway_collision::{Clearance, Footprint, Validator};
-use clearway_esdf::World;
-use clearway_map::{Cells, Map, Pose};
+use clearway_esdf::{World, inflated_cells};
+use clearway_map::{Cells, Map, Point, Pose};
 use clearway_motion::{Drive, Kinematics, Path, Violation};
 
 use crate::{PlanError, Robot, Settings, SetupError, Verdict};
@@ -81,12 +81,23 @@ impl Scene {
         let serves = |world: &&Arc<World>| {
             world.allows_unknown() == allow_unknown
                 && world.field().reach() >= needed.min(u8::MAX.into())
+                && world.suits(inscribed(map, &robot, margin))
         };
         let (world, field_time) = match known.map(|scene| &scene.world).filter(serves) {
             Some(world) => (Arc::clone(world), Duration::ZERO),
-            None => (new_world(map, allow_unknown, needed), began.elapsed()),
+            None => (
+                new_world(map, allow_unknown, needed, inscribed(map, &robot, margin)),
+                began.elapsed(),
+            ),
         };
-        let footprint = new_footprint(&world, &robot, margin, clearance);
+        let is_alike = |scene: &&Self| {
+            Arc::ptr_eq(&scene.world, &world)
+                && (&scene.robot, scene.margin, scene.clearance) == (&robot, margin, clearance)
+        };
+        let footprint = known.filter(is_alike).map_or_else(
+            || new_footprint(&world, &robot, margin, clearance),
+            |scene| Arc::clone(&scene.footprint),
+        );
         let kinematics = Kinematics { drive: robot.drive(), reverses: reverse };
         let scene = Self {
             world,
@@ -105,7 +116,12 @@ impl Scene {
     /// The same robot on another map.
     pub(crate) fn on(&self, map: &Map) -> Self {
         let needed = reach_needed(map, &self.robot, self.margin, self.clearance);
-        let world = new_world(map, self.world.allows_unknown(), needed);
+        let world = new_world(
+            map,
+            self.world.allows_unknown(),
+            needed,
+            inscribed(map, &self.robot, self.margin),
+        );
         let footprint = new_footprint(&world, &self.robot, self.margin, self.clearance);
         Self { world, footprint, ..self.clone() }
     }
@@ -216,9 +232,22 @@ fn reach_needed(map: &Map, robot: &Robot, margin: f64, clearance: f64) -> f64 {
         + REACH_RESERVE
 }
 
-fn new_world(map: &Map, allow_unknown: bool, needed: f64) -> Arc<World> {
-    let reach = needed + map.frame().to_cells(LOAD_ALLOWANCE[0]).0 + LOAD_ALLOWANCE[1];
-    Arc::new(World::new(map, allow_unknown, reach.max(LEAST_REACH) as u8))
+/// How far the robot and its margin keep its origin from obstacles, whichever way it faces.
+fn inscribed(map: &Map, robot: &Robot, margin: f64) -> Cells {
+    let own = robot
+        .outline()
+        .map_or(robot.bounding_radius(), |outline| -outline.signed_distance(Point::origin()));
+    map.frame().to_cells((own + margin).max(0.0))
+}
+
+fn new_world(map: &Map, allow_unknown: bool, needed: f64, inscribed: Cells) -> Arc<World> {
+    // A costmap changes before each plan, and an update takes longer the further the field reaches.
+    let reach = match map.inflation() {
+        Some(inflation) => needed.ceil().max(inflated_cells(inflation, map.frame()) as f64 + 1.0),
+        None => (needed + map.frame().to_cells(LOAD_ALLOWANCE[0]).0 + LOAD_ALLOWANCE[1])
+            .max(LEAST_REACH),
+    };
+    Arc::new(World::for_robot(map, allow_unknown, reach as u8, inscribed))
 }
 
 fn new_footprint(world: &World, robot: &Robot, margin: f64, clearance: f64) -> Arc<Footprint> {

@@ -185,6 +185,15 @@ impl Settings {
         u8::try_from(self.lethal_cost_threshold).unwrap_or(u8::MAX)
     }
 
+    /// Whether a planner's index is the same for `other`. The rest is read by each query.
+    pub(crate) fn prepares_like(&self, other: &Self) -> bool {
+        let read = |it: &Self| {
+            let weights = [it.length_weight, it.risk_weight, it.cost_weight, it.reverse_cost];
+            (it.margin, it.clearance, it.planner, it.reverse, it.face_forward, weights)
+        };
+        read(self) == read(other)
+    }
+
     pub(crate) fn search_weights(&self, frame: &Frame) -> clearway_search::Weights {
         clearway_search::Weights {
             length: self.length_weight,

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use clearway_esdf::World;
 use clearway_map::{Cell, Map, Point, Window, cost};
 use clearway_search::Tiles;
-use ndarray::{ArrayView2, ArrayViewMut2, s};
+use ndarray::{ArrayView2, ArrayViewMut2};
 
 use crate::marks::Marks;
 use crate::{Planner, Scene, SetupError};
@@ -74,16 +73,26 @@ impl Planner {
     }
 
     /// Makes `map` the planner's map, as when a costmap arrives whole. Only what differs is redone,
-    /// unless that is much of it, or its size or place has changed. The marks of scans go with the old map.
+    /// also if its origin has moved by whole cells. The marks of scans go with the old map.
     ///
     /// # Errors
     /// If the settings do not suit the new map. Nothing is changed then.
     pub fn set_map(&mut self, map: &Map) -> Result<(), SetupError> {
-        let map = &map.clone().with_lethal_threshold(self.scene.lethal_percent);
-        if !self.scene.edit_to(map, |world, cells| self.index.refresh(world, cells)) {
-            *self = Self::with_settings(map, self.robot().clone(), self.settings().clone())?;
-        }
+        self.move_to(&map.clone().with_lethal_threshold(self.scene.lethal_percent))?;
         self.marks = Marks::default();
+        Ok(())
+    }
+
+    fn move_to(&mut self, map: &Map) -> Result<(), SetupError> {
+        if self.scene.world.can_move_to(map) {
+            let changes = Arc::make_mut(&mut self.scene.world).move_to(map);
+            self.index.update(&self.scene.world, &changes);
+        } else {
+            let fresh = Self::with_settings(map, self.robot().clone(), self.settings().clone())?;
+            let marks = std::mem::take(&mut self.marks);
+            *self = fresh;
+            self.marks = marks;
+        }
         Ok(())
     }
 
@@ -116,8 +125,7 @@ impl Planner {
         for cell in Window::rims(shift, 0, cols, rows).iter().flat_map(Window::cells) {
             costs[[cell.row, cell.col]] = fill(moved.cell_center(cell));
         }
-        Arc::make_mut(&mut self.scene.world).shift(map, shift);
-        self.index.shift(&self.scene.world, shift);
+        self.move_to(&map)?;
         self.marks.shift(shift, &moved);
         Ok(())
     }
@@ -134,8 +142,8 @@ impl Planner {
 
     fn edit(&mut self, cells: &Window, change: impl FnOnce(ArrayViewMut2<'_, u8>)) {
         // Planners that share the field keep the map as it was.
-        Arc::make_mut(&mut self.scene.world).edit(cells, change);
-        self.index.refresh(&self.scene.world, cells);
+        let changes = Arc::make_mut(&mut self.scene.world).edit(cells, change);
+        self.index.update(&self.scene.world, &changes);
     }
 }
 
@@ -143,33 +151,11 @@ impl Scene {
     /// As [`Planner::set_map`].
     pub fn set_map(&mut self, map: &Map) {
         let map = &map.clone().with_lethal_threshold(self.lethal_percent);
-        if !self.edit_to(map, |_, _| {}) {
+        if self.world.can_move_to(map) {
+            Arc::make_mut(&mut self.world).move_to(map);
+        } else {
             *self = self.on(map);
         }
-    }
-
-    /// Edits the world until it is `map`'s, and tells `edited` of each part. False if so much differs
-    /// that preparing afresh is quicker; nothing is changed then.
-    fn edit_to(&mut self, map: &Map, mut edited: impl FnMut(&World, &Window)) -> bool {
-        let changed = (map.frame() == self.map().frame()).then(|| differences(self.map(), map));
-        // An edit also redoes all within the field's reach of it.
-        let rim = 2 * self.world.field().reach() as usize;
-        let work = |cells: &Window| (cells.cols.len() + rim) * (cells.rows.len() + rim);
-        let is_little =
-            |all: &Vec<Window>| 2 * all.iter().map(work).sum::<usize>() < map.costs().len();
-        let Some(changed) = changed.filter(is_little) else { return false };
-        for cells in changed {
-            let (world, part) =
-                (Arc::make_mut(&mut self.world), s![cells.rows.clone(), cells.cols.clone()]);
-            world.edit(&cells, |mut costs| costs.assign(&map.costs().slice(part)));
-            edited(world, &cells);
-        }
-        if (map.zones(), map.lethal_threshold())
-            != (self.map().zones(), self.map().lethal_threshold())
-        {
-            Arc::make_mut(&mut self.world).take_zones_of(map);
-        }
-        true
     }
 
     /// Notes that `cells` have been written, so that an obstacle seen in a keepout zone is a real one.
@@ -179,23 +165,4 @@ impl Scene {
             cells.for_each(|cell| world.forget_zone(cell));
         }
     }
-}
-
-/// The rectangle round the cells that differ, in each square of [`CLUSTER`] cells that has any.
-fn differences(old: &Map, new: &Map) -> Vec<Window> {
-    let (old, new, mut found) = (old.costs(), new.costs(), BTreeMap::new());
-    for (row, (old, new)) in old.outer_iter().zip(new.outer_iter()).enumerate() {
-        let [old, new] = [old, new].map(|row| row.to_slice().expect("rows are contiguous"));
-        let parts = old.chunks(CLUSTER).zip(new.chunks(CLUSTER)).enumerate();
-        for (index, (old, new)) in parts.filter(|(_, (old, new))| old != new) {
-            let differs = |col: &usize| old[*col] != new[*col];
-            let [first, last] = [(0..old.len()).find(differs), (0..old.len()).rfind(differs)]
-                .map(|col| index * CLUSTER + col.unwrap_or(0));
-            let cells = Window { cols: first..last + 1, rows: row..row + 1 };
-            let cells: &mut Window = found.entry((row / CLUSTER, index)).or_insert(cells);
-            cells.cols = cells.cols.start.min(first)..cells.cols.end.max(last + 1);
-            cells.rows.end = row + 1;
-        }
-    }
-    found.into_values().collect()
 }

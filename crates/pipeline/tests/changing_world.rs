@@ -2,27 +2,11 @@
 
 mod scenes;
 
-use clearway::{Cell, Planner, Point, Query, Robot, cost};
+use clearway::{Cell, Point, Query, Robot, cost};
 use ndarray::Array2;
 use rand::rngs::Xoshiro256PlusPlus as Random;
 use rand::{RngExt, SeedableRng};
 use scenes::*;
-
-/// Returns how many of the random queries had a path.
-fn assert_as_fresh(changed: &Planner, random: &mut Random) -> usize {
-    let fresh =
-        Planner::with_settings(changed.map(), changed.robot().clone(), changed.settings().clone())
-            .unwrap();
-    assert!(world(changed) == world(&fresh));
-    let solved = (0..12).filter(|_| {
-        let [start, goal] = [(); 2].map(|()| random_point(random, fresh.map()));
-        let [ours, theirs] = [changed, &fresh]
-            .map(|planner| planner.plan(start, goal).map(|plan| plan.path().to_vec()));
-        assert!(ours == theirs, "{start} to {goal}");
-        ours.is_ok()
-    });
-    solved.count()
-}
 
 #[test]
 fn updates_equal_a_fresh_build() {

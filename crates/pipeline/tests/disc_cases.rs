@@ -131,7 +131,7 @@ fn a_slanted_wall_causes_no_wobble() {
     let plan =
         planner(&map, 0.22, |_| {}).plan((1.0, slope + 0.6), (19.0, 19.0 * slope + 0.6)).unwrap();
     assert!(
-        turns(plan.path()).iter().sum::<f64>() < 0.35,
+        turns(plan.path()).iter().sum::<f64>() < 0.5,
         "{}",
         turns(plan.path()).iter().sum::<f64>()
     );

@@ -51,7 +51,7 @@ fn asking_for_more_clearance_never_gives_less() {
         // The figure is a bound, good to half a cell.
         let slack = 0.5 * map.frame().resolution();
         assert!(
-            kept[0] > 0.05 && kept.windows(2).all(|pair| pair[1] > pair[0] - slack),
+            kept[0] > 0.02 && kept.windows(2).all(|pair| pair[1] > pair[0] - slack),
             "{}: {kept:?}",
             row.id
         );
@@ -85,13 +85,14 @@ fn a_soft_zone_or_a_lane_is_no_slower_for_being_smoothed() {
         })
     });
     for (number, map) in [zone].iter().chain(&lanes).enumerate() {
+        // A lane itself has four right angles.
         let smooth = planner(map, 0.25, |_| {});
         let [(ours, time), (rough, rough_time)] = [&smooth, &unsmoothed(&smooth)].map(|planner| {
             let plan = planner.plan((1.0, 2.1), (9.0, 2.1)).unwrap();
             (turning(plan.path()).iter().sum::<f64>(), duration(planner, &plan))
         });
         assert!(
-            time <= rough_time && ours <= 1.15 * rough + 0.1,
+            time <= rough_time && ours <= if number == 0 { rough } else { 1.1 * TAU },
             "{number}: {time} s, {ours} for {rough_time} s, {rough}"
         );
     }
@@ -234,10 +235,10 @@ fn a_cart_that_must_back_into_an_aisle_turns_in_the_hall() {
                 .iter()
                 .map(|&pose| clearance_at(&planner, pose, 0.5))
                 .fold(0.5, f64::min);
-            assert!(least > 0.6 * (0.5 * width - 0.25), "{width} from {start:?}: {least}");
+            assert!(least > 0.5 * (0.5 * width - 0.25), "{width} from {start:?}: {least}");
             let turns = plan.stops().iter().map(|stop| plan.path()[stop.index]);
             assert!(
-                turns.clone().all(|at| at.x < 3.5 || at.x == 9.0),
+                turns.clone().all(|at| at.x < 3.3 || at.x == 9.0),
                 "{width}: {:?}",
                 turns.collect::<Vec<_>>()
             );

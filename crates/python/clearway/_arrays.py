@@ -52,7 +52,8 @@ def _contiguous(array: Array, dtype: DTypeLike) -> Array:
 
 def _whole(name: str, array: Array, low: int, high: int, dtype: DTypeLike) -> Array:
     wanted = f"a whole number from {low} to {high}"
-    if array.size and not low <= array.min() <= array.max() <= high:
+    is_in_range = array.dtype == np.uint8 and (low, high) == (0, 255)
+    if array.size and not is_in_range and not low <= array.min() <= array.max() <= high:
         _require_all(name, array, (array >= low) & (array <= high), wanted)
     whole = _contiguous(array, dtype)
     if array.dtype.kind == "f":
@@ -70,7 +71,8 @@ def _grid(name: str, value: ArrayLike) -> Array:
 
 
 def _unambiguous(name: str, cells: Array, obstacle: int) -> Array:
-    if cells.size and cells.max() == 1:
+    # A few rows nearly always settle it, which spares a pass over a large costmap.
+    if cells.size and cells[:: len(cells) // 8 + 1].max() <= 1 and cells.max() == 1:
         raise InputError(
             f"the highest value in {name} is 1, which is almost free floor; if it marks "
             f"obstacles, give booleans or use {obstacle}"

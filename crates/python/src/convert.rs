@@ -48,6 +48,14 @@ fn few_numbers(value: &Any<'_>) -> Option<Vec<f64>> {
     numbers.iter().all(|number| number.is_finite()).then_some(numbers)
 }
 
+/// The three numbers of an inflation layer.
+pub fn inflation(value: &Any<'_>) -> Result<[f64; 3]> {
+    let wanted = "(inscribed_radius, inflation_radius, cost_scaling_factor)";
+    few_numbers(value)
+        .and_then(|numbers| numbers.try_into().ok())
+        .ok_or_else(|| misshapen("inflation", value, wanted))
+}
+
 /// A target from (x, y) or (x, y, yaw).
 pub fn target_of(numbers: &[f64]) -> Option<Target> {
     match *numbers {

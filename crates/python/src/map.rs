@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clearway::{Point, Pose};
+use clearway::{Inflation, Point, Pose};
 use numpy::{PyArray2, PyReadonlyArray2, ToPyArray};
 use pyo3::prelude::*;
 
@@ -25,6 +25,13 @@ pub fn origin_of(origin: Option<&Any<'_>>) -> Result<Pose> {
     Ok(origin.map_or_else(Pose::default, |at| Pose::at(at.position, at.yaw.unwrap_or(0.0))))
 }
 
+fn inflated(map: clearway::Map, inflation: Option<[f64; 3]>) -> Result<clearway::Map> {
+    let Some([inscribed_radius, inflation_radius, cost_scaling_factor]) = inflation else {
+        return Ok(map);
+    };
+    Ok(map.with_inflation(Inflation { inscribed_radius, inflation_radius, cost_scaling_factor })?)
+}
+
 #[pymethods]
 impl Map {
     /// Read a ROS map's YAML file and its image, or a MovingAI .map.
@@ -37,15 +44,21 @@ impl Map {
     ///
     /// 0 is free, up to 252 soft, 253 closed to the robot's origin, 254 an obstacle and 255
     /// unknown. In an array of booleans, True is an obstacle.
+    ///
+    /// `inflation` is (inscribed_radius, inflation_radius, cost_scaling_factor) of the layer that
+    /// inflated it. Only the costs that this does not explain are then heeded, which is quicker.
     #[staticmethod]
-    #[pyo3(signature = (costs, resolution, origin = None))]
-    fn from_costs(costs: &Any<'_>, resolution: f64, origin: Option<&Any<'_>>) -> Result<Self> {
+    #[pyo3(signature = (costs, resolution, origin = None, *, inflation = None))]
+    fn from_costs(
+        costs: &Any<'_>,
+        resolution: f64,
+        origin: Option<&Any<'_>>,
+        inflation: Option<&Any<'_>>,
+    ) -> Result<Self> {
         let costs: PyReadonlyArray2<'_, u8> = convert::array(costs.py(), "map_costs", (costs,))?;
-        Ok(Self(clearway::Map::from_costs(
-            costs.as_array().to_owned(),
-            resolution,
-            origin_of(origin)?,
-        )?))
+        let map =
+            clearway::Map::from_costs(costs.as_array().to_owned(), resolution, origin_of(origin)?)?;
+        Ok(Self(inflated(map, inflation.map(convert::inflation).transpose()?)?))
     }
 
     /// Copy a ROS occupancy grid whose cells are `resolution` metres wide.
@@ -88,6 +101,14 @@ impl Map {
         <[f64; 3]>::from(self.0.frame().origin()).into()
     }
 
+    /// (inscribed_radius, inflation_radius, cost_scaling_factor) as given to from_costs(), or None.
+    #[getter]
+    fn inflation(&self) -> Option<(f64, f64, f64)> {
+        self.0
+            .inflation()
+            .map(|it| (it.inscribed_radius, it.inflation_radius, it.cost_scaling_factor))
+    }
+
     /// (least x, greatest x, least y, greatest y), in the order of matplotlib's `extent`.
     #[getter]
     fn extent(&self) -> (f64, f64, f64, f64) {
@@ -122,14 +143,21 @@ impl Map {
         let map = this.get();
         let zones = map.0.zones().map(|zones| zones.to_pyarray(this.py()));
         let (is_movingai, threshold) = (map.0.is_movingai(), map.0.lethal_threshold());
-        let state =
-            (Self::costs(this), map.resolution(), map.origin(), is_movingai, zones, threshold);
+        let state = (
+            Self::costs(this),
+            map.resolution(),
+            map.origin(),
+            is_movingai,
+            zones,
+            threshold,
+            map.inflation(),
+        );
         Ok((this.get_type().getattr("_restore")?, state))
     }
 
     /// A pickle that does not say whether it is a costmap is taken for occupancies, which is safer.
     #[staticmethod]
-    #[pyo3(signature = (costs, resolution, origin, is_movingai, zones = None, threshold = Some(100)))]
+    #[pyo3(signature = (costs, resolution, origin, is_movingai, zones = None, threshold = Some(100), inflation = None))]
     fn _restore(
         costs: PyReadonlyArray2<'_, u8>,
         resolution: f64,
@@ -137,12 +165,14 @@ impl Map {
         is_movingai: bool,
         zones: Option<PyReadonlyArray2<'_, bool>>,
         threshold: Option<u8>,
+        inflation: Option<[f64; 3]>,
     ) -> Result<Self> {
         let map =
             clearway::Map::from_costs(costs.as_array().to_owned(), resolution, origin.into())?;
         let map =
             zones.into_iter().fold(map, |map, zones| map.with_zones(zones.as_array().to_shared()));
-        let map = threshold.into_iter().fold(map, clearway::Map::into_occupancy);
+        let map =
+            inflated(threshold.into_iter().fold(map, clearway::Map::into_occupancy), inflation)?;
         Ok(Self(if is_movingai { map.into_movingai() } else { map }))
     }
 }

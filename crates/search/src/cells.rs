@@ -3,6 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use clearway_collision::{Lattice, Placement};
+use clearway_esdf::Changes;
 use clearway_map::{Cell, GridPoint, Window};
 
 use crate::best_first::{Failure, Graph, NodeId, ParentRule, Scratch};
@@ -43,9 +44,9 @@ impl CellSearch {
         Self { lattice: Lattice::new(&metric.guarded, Placement::Centres) }
     }
 
-    /// Takes in an edit of `cells` in the metric's world.
-    pub fn refresh(&mut self, metric: &Metric<'_>, cells: &Window) {
-        self.lattice.refresh(&metric.guarded, cells);
+    /// Takes in an update of the metric's world.
+    pub fn update(&mut self, metric: &Metric<'_>, changes: &Changes) {
+        self.lattice.update(&metric.guarded, changes.shift, &changes.cells);
     }
 
     /// Whether a search can begin at `point`, at which the disc must be clear.

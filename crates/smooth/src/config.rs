@@ -57,7 +57,7 @@ pub struct Fixed {
     pub via_stops: bool,
     /// The yaw at the goal.
     pub goal_yaw: bool,
-    /// Every place where it doubles back, not only those at via points. A disc's searched path may
-    /// double back round the end of a wall, which is no reason to stop.
-    pub cusps: bool,
+    /// Its loops, and every place where it doubles back. A searched path has no such meaning: a disc's
+    /// may double back round the end of a wall, which is no reason to stop.
+    pub shape: bool,
 }

@@ -12,6 +12,8 @@ use crate::scale::{Probe, Scale};
 const GRAZE_SHARE: f64 = 0.3;
 /// ...and lacks at least this many cells for that, which the field can tell.
 const LEAST_GRAZE: f64 = 0.25;
+/// A disc under this many cells in radius is measured exactly, between its poses too.
+const SMALL: f64 = 1.5;
 /// Beside an end that has little clearance, no more than its own is expected. That grows so fast.
 const GRAZE_RAMP: f64 = 0.7;
 /// How much more, from 0 to 1, the ground under the curve may cost than under the path beside it.
@@ -57,18 +59,27 @@ impl Defects {
 
     /// Finds every place where a disc collides, or is close to an obstacle that it could keep from.
     fn walk(&mut self, disc: Disc<'_>, scale: &Scale, curve: &Curve, spacing: f64) {
-        let (mut index, per_spacing) = (0, spacing.recip());
+        let (mut index, per_spacing, radius) = (0, spacing.recip(), disc.radius().0);
+        let error = if radius < SMALL { 0.0 } else { LEAST_GRAZE };
         while let Some([from, to, ..]) = curve.poses.get(index..) {
-            let clearance = disc.estimate(from.position).0;
-            let (sure, spare) =
-                (clearance - ESTIMATE_ERROR - spacing, clearance - GRAZE_SHARE * scale.clearance);
-            if sure < 0.0 && !disc.segment_is_clear(from.position, to.position) {
+            let (mut at, mut clearance) = (from.position, disc.estimate(from.position).0);
+            let sure = clearance - ESTIMATE_ERROR - spacing;
+            if sure < 0.0 && !disc.segment_is_clear(at, to.position) {
                 self.faults.push(curve.distance_of(index));
-            } else if spare < 0.0 {
+                index += 1;
+                continue;
+            }
+            let closest =
+                || disc.world().field().obstacles().nearest(at, to.position, radius + clearance);
+            if let Some(nearest) = (sure < 0.0 && radius < SMALL).then(closest).flatten() {
+                (at, clearance) = (nearest.on_segment, nearest.distance - radius);
+            }
+            let spare = clearance - GRAZE_SHARE * scale.clearance;
+            if spare < 0.0 {
                 let distance = curve.distance_of(index);
                 let preferred = scale.near_ends(distance, GRAZE_RAMP);
-                let lacks = |wanted: f64| clearance + LEAST_GRAZE < GRAZE_SHARE * wanted;
-                if lacks(preferred) && lacks(Probe::at(disc, from.position, preferred).attainable) {
+                let lacks = |wanted: f64| clearance + error < GRAZE_SHARE * wanted;
+                if lacks(preferred) && lacks(Probe::at(disc, at, preferred).attainable) {
                     self.blemishes.push(distance);
                 }
             }

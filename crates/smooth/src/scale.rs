@@ -37,6 +37,8 @@ const POLYGON_END_RAMP: f64 = 0.3;
 const PROBE_SPACING: f64 = 0.45;
 /// A step away from an obstacle that gains less than this share of its length has passed the middle.
 const STILL_RISING: f64 = 0.7;
+/// No such step is shorter than this many cells.
+const SHORTEST_PROBE: f64 = 0.7;
 /// Each refinement shrinks the unit at its place by this factor.
 const REFINEMENT: f64 = 0.55;
 /// From there the unit grows again at this rate.
@@ -56,16 +58,11 @@ pub(crate) struct Probe {
 impl Probe {
     pub(crate) fn at(disc: Disc<'_>, point: GridPoint, preferred: f64) -> Self {
         let ((clearance, rise), radius) = (disc.estimate(point), disc.radius().0);
-        // On an obstacle's very edge, the field's own gradient vanishes.
-        let across = |step: Vector| disc.estimate(point + step).0 - disc.estimate(point - step).0;
-        let is_on_edge = clearance + radius < 1.0;
-        let rise =
-            if is_on_edge { Vector::new(across(Vector::x()), across(Vector::y())) } else { rise };
         let away = rise.try_normalize(1e-9).unwrap_or_default();
         let (mut at, mut attainable) = (point, clearance);
         while attainable < preferred {
             // A step no longer than the distance to obstacles cannot cross one.
-            let step = (attainable + radius).min(preferred - attainable).max(1.0);
+            let step = (attainable + radius).min(preferred - attainable).max(SHORTEST_PROBE);
             at += away * step;
             let next = disc.estimate(at).0;
             if next < attainable + STILL_RISING * step {

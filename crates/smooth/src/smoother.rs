@@ -51,6 +51,7 @@ pub struct Smoothed {
 /// A path that is being smoothed.
 struct Work<'a> {
     smoother: &'a Smoother<'a>,
+    fixed: &'a Fixed,
     /// The input, its yaws not wrapped.
     poses: Vec<GridPose>,
     gears: &'a [Gear],
@@ -86,6 +87,7 @@ impl Smoother<'_> {
         let (gears, last, yaw) = (input.gears(), poses.len() - 1, poses[0].yaw);
         let mut work = Work {
             smoother: self,
+            fixed,
             poses,
             gears,
             via: input.via(),
@@ -101,10 +103,11 @@ impl Smoother<'_> {
         let (mut first, mut has_yaw) = (0, fixed.start_yaw);
         for (end, ends_with_yaw) in ends {
             let travels = (first..end).filter(|&at| gears[at] != Gear::Spin).collect();
-            work.section(
-                &Section { poses: first..end, travels, is_free: [!has_yaw, !ends_with_yaw] },
-                fixed,
-            );
+            work.section(&Section {
+                poses: first..end,
+                travels,
+                is_free: [!has_yaw, !ends_with_yaw],
+            });
             (first, has_yaw) = (end, true);
         }
         let Work { out, is_partial, is_blemished, .. } = work;
@@ -118,12 +121,12 @@ impl Smoother<'_> {
 }
 
 impl Work<'_> {
-    fn section(&mut self, section: &Section, fixed: &Fixed) {
+    fn section(&mut self, section: &Section) {
         let Range { start, end } = section.poses;
         if !section.is_free[0] || (section.travels.is_empty() && section.is_free[1]) {
             self.spin_to(self.poses[start]);
         }
-        let goes_on = |&a: &usize, &b: &usize| self.goes_on(a, b, fixed);
+        let goes_on = |&a: &usize, &b: &usize| self.goes_on(a, b);
         let counts: Vec<usize> = section.travels.chunk_by(goes_on).map(<[usize]>::len).collect();
         let mut first = 0;
         for count in counts {
@@ -137,14 +140,15 @@ impl Work<'_> {
     }
 
     /// Whether one curve may stand for the move `a` and the next that travels, `b`.
-    fn goes_on(&self, a: usize, b: usize, fixed: &Fixed) -> bool {
+    fn goes_on(&self, a: usize, b: usize) -> bool {
         let way = |at: usize| self.poses[at].chord_to(self.poses[at + 1]).normalize();
         let (cosine, next) = (way(a).dot(&way(b)), self.via.partition_point(|&via| via <= a));
         let is_via = self.via.get(next).is_some_and(|&via| via <= b);
-        let may_be_cusp = fixed.cusps || is_via || !self.smoother.validator.footprint().is_disc();
+        let may_be_cusp =
+            self.fixed.shape || is_via || !self.smoother.validator.footprint().is_disc();
         if self.gears[a] != self.gears[b]
             || (may_be_cusp && cosine <= CUSP)
-            || (is_via && fixed.via_stops)
+            || (is_via && self.fixed.via_stops)
         {
             return false;
         }
@@ -281,6 +285,7 @@ impl Work<'_> {
                 reference,
                 stations: &stations,
                 direction,
+                keeps_shape: self.fixed.shape,
                 yaws,
                 handy_yaws,
             }

@@ -17,8 +17,9 @@ use crate::terms::{Facing, Objective};
 const DISC_SPAN: [f64; 2] = [0.6, 0.6];
 const POLYGON_SPAN: [f64; 2] = [0.3, 0.6];
 const LONGEST_SPAN: f64 = 2.0;
-/// Soft costs can lie anywhere, not only near obstacles, so then no span is longer than this.
-const LONGEST_AMONG_COSTS: f64 = 0.5;
+/// Soft costs and the bends of a given path can lie anywhere, not only near obstacles, so then no
+/// span is longer than this.
+const LONGEST_DETAILED_SPAN: f64 = 0.5;
 /// A polygon's stretch has at least this many spans.
 const FEWEST_POLYGON_SPANS: f64 = 5.0;
 /// A polygon's vertices may be this share of its size nearer to obstacles than its origin is.
@@ -29,7 +30,7 @@ const HELD_END_RAMP: f64 = 0.4;
 const LONGEST_BEND: f64 = 0.12;
 /// How often a disc's curve is refined, and a polygon's, whose failures are mostly for want of a
 /// stop.
-const DISC_REFINEMENTS: u32 = 4;
+const DISC_REFINEMENTS: u32 = 6;
 const POLYGON_REFINEMENTS: u32 = 0;
 /// Defects closer than this share of the unit are one.
 const SAME_DEFECT: f64 = 0.5;
@@ -44,6 +45,8 @@ pub(crate) struct Stretch<'a> {
     pub stations: &'a [f64],
     /// 1 if the robot faces along the curve and -1 if against it. `None` if its yaw is free.
     pub direction: Option<f64>,
+    /// See [`Fixed::shape`](crate::Fixed::shape).
+    pub keeps_shape: bool,
     /// The yaw that each end must have, if any.
     pub yaws: [Option<f64>; 2],
     /// The yaw that each other end takes if it nearly has it anyway, which saves a turn on the spot.
@@ -140,8 +143,11 @@ impl Stretch<'_> {
         let extra = held
             .map(|(end, _)| HELD_END_RAMP * (end.position - point).norm())
             .fold(growth * clearance, f64::min);
-        let longest =
-            if validator.world().has_costs() { LONGEST_AMONG_COSTS } else { LONGEST_SPAN };
+        let longest = if self.keeps_shape || validator.world().has_costs() {
+            LONGEST_DETAILED_SPAN
+        } else {
+            LONGEST_SPAN
+        };
         (shortest * base + extra.max(0.0)).min(longest * base).min(most)
     }
 

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use clearway_map::{FileError, Point, Pose};
-use clearway_motion::facing_along;
+use clearway_motion::{facing_along, without_stray_repeats};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -109,7 +109,7 @@ pub fn with_headings(path: &[Target]) -> Vec<Pose> {
         poses.extend(&both[..if both[0] == both[1] { 1 } else { 2 }]);
         arriving = leaving;
     }
-    poses
+    without_stray_repeats(&poses)
 }
 
 /// As [`with_headings`], for a path that `robot` is to drive. A disc is clear whichever way it faces,

@@ -1,8 +1,10 @@
 //! Searching for a round robot.
 
+use std::sync::{Arc, OnceLock};
+
 use clearway_collision::{Disc, Validator};
-use clearway_esdf::World;
-use clearway_map::{Cells, GridPoint, GridPose, Window};
+use clearway_esdf::{Changes, World};
+use clearway_map::{Cells, GridPoint, GridPose};
 use clearway_motion::{Kinematics, Path};
 use clearway_search::{CellSearch, Failure, Metric, Neighbours, Request, Textbook, Tiles};
 
@@ -18,8 +20,8 @@ pub(super) struct DiscIndex {
     kinematics: Kinematics,
     settings: Settings,
     /// The planners on cells need the tiles only to find what is reachable near a goal.
-    tiles: Option<Tiles>,
-    cells: Option<(CellSearch, Textbook)>,
+    tiles: Arc<OnceLock<Tiles>>,
+    cells: Option<(Arc<CellSearch>, Textbook)>,
 }
 
 impl DiscIndex {
@@ -36,9 +38,12 @@ impl DiscIndex {
             radius: disc.radius(),
             kinematics,
             settings: settings.clone(),
-            tiles: (textbook.is_none() || settings.goal_tolerance > 0.0)
-                .then(|| Tiles::new(&metric)),
-            cells: textbook.map(|planner| (CellSearch::new(&metric), planner)),
+            tiles: Arc::new(if textbook.is_none() {
+                Tiles::new(&metric).into()
+            } else {
+                OnceLock::new()
+            }),
+            cells: textbook.map(|planner| (Arc::new(CellSearch::new(&metric)), planner)),
         }
     }
 
@@ -46,8 +51,8 @@ impl DiscIndex {
         Metric::new(Disc::new(world, self.radius), self.settings.search_weights(world.frame()))
     }
 
-    fn tiles(&self) -> &Tiles {
-        self.tiles.as_ref().expect("there are tiles wherever the settings need them")
+    fn tiles(&self, metric: &Metric<'_>) -> &Tiles {
+        self.tiles.get_or_init(|| Tiles::new(metric))
     }
 
     /// Shortens the loose corners that the tiled search leaves.
@@ -70,27 +75,17 @@ impl DiscIndex {
 }
 
 impl Index for DiscIndex {
-    fn boxed_clone(&self) -> Box<dyn Index> {
-        Box::new(self.clone())
+    fn shared(&self, settings: &Settings) -> Box<dyn Index> {
+        Box::new(Self { settings: settings.clone(), ..self.clone() })
     }
 
-    fn refresh(&mut self, world: &World, cells: &Window) {
+    fn update(&mut self, world: &World, changes: &Changes) {
         let metric = self.metric(world);
-        if let Some(tiles) = &mut self.tiles {
-            tiles.refresh(&metric, cells);
+        if let Some(tiles) = Arc::make_mut(&mut self.tiles).get_mut() {
+            tiles.update(&metric, changes);
         }
         if let Some((search, _)) = &mut self.cells {
-            search.refresh(&metric, cells);
-        }
-    }
-
-    fn shift(&mut self, world: &World, shift: [isize; 2]) {
-        let metric = self.metric(world);
-        if let Some(tiles) = &mut self.tiles {
-            tiles.shift(&metric, shift);
-        }
-        if let Some((search, _)) = &mut self.cells {
-            *search = CellSearch::new(&metric);
+            Arc::make_mut(search).update(&metric, changes);
         }
     }
 
@@ -127,7 +122,7 @@ impl Index for DiscIndex {
         validator.guarded().pose_is_clear(pose)
             && match &self.cells {
                 Some((search, _)) => search.can_enter(&metric, pose.position),
-                None => !self.tiles().components_from(&metric, pose.position).is_empty(),
+                None => self.tiles(&metric).can_enter(&metric, pose.position),
             }
     }
 
@@ -157,7 +152,7 @@ impl Index for DiscIndex {
                 Some((search, planner)) => {
                     search.search(&metric, *planner, neighbours, &request, scratch)
                 }
-                None => self.tiles().search(&metric, &request, scratch),
+                None => self.tiles(&metric).search(&metric, &request, scratch),
             }
         })?;
         if self.cells.is_none() && route.points.len() > 2 {
@@ -176,7 +171,8 @@ impl Index for DiscIndex {
         tolerance: Cells,
         budget: &mut Budget<'_>,
     ) -> Result<Path<GridPose>, Failure> {
-        let (metric, tiles) = (self.metric(validator.world()), self.tiles());
+        let metric = self.metric(validator.world());
+        let tiles = self.tiles(&metric);
         let (components, stop) =
             (tiles.components_from(&metric, from.position), || budget.deadline.has_passed());
         let position =

@@ -1,8 +1,8 @@
 //! What the flow of a query asks of an index.
 
 use clearway_collision::Validator;
-use clearway_esdf::World;
-use clearway_map::{Cells, GridPoint, GridPose, Window};
+use clearway_esdf::{Changes, World};
+use clearway_map::{Cells, GridPoint, GridPose};
 use clearway_motion::{Path, Steering};
 use clearway_search::Failure;
 
@@ -79,14 +79,12 @@ pub(crate) fn steering(scene: &Scene, settings: &Settings) -> Steering {
 /// that world. Paths are clear and drivable, and turn on the spot at an end only if its place has
 /// yaws.
 pub(crate) trait Index: Send + Sync {
-    /// A copy, for a planner that is edited while it is shared.
-    fn boxed_clone(&self) -> Box<dyn Index>;
+    /// The same index for `settings`, which must [prepare alike](Settings::prepares_like). The two share
+    /// their memory until one is updated.
+    fn shared(&self, settings: &Settings) -> Box<dyn Index>;
 
-    /// Takes in an edit of `cells` in `world`.
-    fn refresh(&mut self, world: &World, cells: &Window);
-
-    /// Takes in a shift of `world` by whole columns and rows.
-    fn shift(&mut self, world: &World, shift: [isize; 2]);
+    /// Takes in an update of `world`.
+    fn update(&mut self, world: &World, changes: &Changes);
 
     /// What the clear `path` costs, as a length of plain travel.
     fn cost(&self, validator: Validator<'_>, path: &Path<GridPose>) -> Cells;

@@ -1,10 +1,11 @@
 //! Searching for a polygonal robot.
 
 use std::f64::consts::PI;
+use std::sync::Arc;
 
 use clearway_collision::Validator;
-use clearway_esdf::World;
-use clearway_map::{Cells, GridPoint, GridPose, Window};
+use clearway_esdf::{Changes, World};
+use clearway_map::{Cells, GridPoint, GridPose};
 use clearway_motion::{Gear, Path, PlanarPose, Steering, wrap_angle};
 use clearway_search::{
     Failure, GoalRegion, PoseRequest, PoseRoute, PoseSearch, Scratch, Weights, link,
@@ -19,7 +20,7 @@ const EXIT_CLEARANCE: Cells = Cells(0.1);
 
 #[derive(Clone)]
 pub(super) struct PolygonIndex {
-    search: PoseSearch,
+    search: Arc<PoseSearch>,
     steering: Steering,
     weights: Weights,
     heuristic_weight: f64,
@@ -30,7 +31,7 @@ impl PolygonIndex {
         let weights = settings.search_weights(validator.world().frame());
         let heuristic_weight = settings.relative_heuristic_weight();
         Self {
-            search: PoseSearch::new(validator, steering, weights),
+            search: Arc::new(PoseSearch::new(validator, steering, weights)),
             steering,
             weights,
             heuristic_weight,
@@ -81,16 +82,12 @@ fn poses_at(validator: Validator<'_>, place: &Place, natural: f64) -> Vec<GridPo
 }
 
 impl Index for PolygonIndex {
-    fn boxed_clone(&self) -> Box<dyn Index> {
-        Box::new(self.clone())
+    fn shared(&self, settings: &Settings) -> Box<dyn Index> {
+        Box::new(Self { heuristic_weight: settings.relative_heuristic_weight(), ..self.clone() })
     }
 
-    fn refresh(&mut self, world: &World, cells: &Window) {
-        self.search.refresh(world, cells);
-    }
-
-    fn shift(&mut self, world: &World, shift: [isize; 2]) {
-        self.search.shift(world, shift);
+    fn update(&mut self, world: &World, changes: &Changes) {
+        Arc::make_mut(&mut self.search).update(world, changes);
     }
 
     fn cost(&self, validator: Validator<'_>, path: &Path<GridPose>) -> Cells {

@@ -26,6 +26,9 @@ struct Arrival {
     /// Which arrival at the place before it came from, and how. There is no leg if it did not move.
     before: usize,
     leg: Option<Path<GridPose>>,
+    /// Whether the next leg may begin with any yaw, since the robot can turn there. Leaving as it
+    /// arrived would swing wide; the smoother rounds the corner where that suits the legs.
+    may_turn: bool,
 }
 
 /// The arrivals at each place so far, from the start on. Those at one place are cheapest first.
@@ -33,7 +36,13 @@ struct Legs(Vec<Vec<Arrival>>);
 
 impl Legs {
     fn new(start: &Place) -> Self {
-        Self(vec![vec![Arrival { place: start.clone(), cost: 0.0, before: 0, leg: None }]])
+        Self(vec![vec![Arrival {
+            place: start.clone(),
+            cost: 0.0,
+            before: 0,
+            leg: None,
+            may_turn: false,
+        }]])
     }
 
     fn latest(&self) -> &[Arrival] {
@@ -193,6 +202,7 @@ impl Solver<'_> {
                 cost: at.cost,
                 before,
                 leg: None,
+                may_turn: at.may_turn,
             };
             return Ok(from.iter().enumerate().map(stay).collect());
         }
@@ -207,7 +217,11 @@ impl Solver<'_> {
             let parts = self.index.parts_of(self.validator, to, origin);
             for part in &parts {
                 match self.cheapest_arrival(from, part, means, parts.len() > 1) {
-                    Ok(arrival) if to.yaws.is_empty() => arrivals.push(without_last_spin(arrival)),
+                    Ok(arrival) if to.yaws.is_empty() => {
+                        let may_turn = self.steering.minds_heading()
+                            && self.validator.guarded().turns_freely(to.position);
+                        arrivals.push(Arrival { may_turn, ..without_last_spin(arrival) });
+                    }
                     Ok(arrival) => arrivals.push(arrival),
                     Err(Failure::Stopped) if arrivals.is_empty() => return Err(Failure::Stopped),
                     Err(Failure::NoPath) => {}
@@ -232,8 +246,11 @@ impl Solver<'_> {
     ) -> Result<Arrival, Failure> {
         let (validator, mut best) = (self.validator, Err::<Arrival, _>(Failure::NoPath));
         for (before, at) in from.iter().enumerate() {
+            let (turned, length) =
+                (Place { yaws: Vec::new(), ..at.place }, (to.position - at.place.position).norm());
+            let may_turn = at.may_turn && length > STILL;
             let (ends, least) =
-                ([&at.place, to], at.cost + (to.position - at.place.position).norm());
+                ([if may_turn { &turned } else { &at.place }, to], at.cost + length);
             if best.as_ref().is_ok_and(|best| best.cost <= least) {
                 break;
             }
@@ -248,6 +265,8 @@ impl Solver<'_> {
                 }
                 None => self.index.search(validator, ends, &mut self.budget),
             };
+            let leg =
+                leg.map(|leg| if may_turn { leg.after_spin_from(at.place.yaws[0]) } else { leg });
             best = match (
                 leg.map(|leg| self.arrival(from, before, leg, has_rivals || from.len() > 1)),
                 best,
@@ -271,7 +290,7 @@ impl Solver<'_> {
     ) -> Arrival {
         let cost =
             if matters { from[before].cost + self.index.cost(self.validator, &leg).0 } else { 0.0 };
-        Arrival { place: leg.last().into(), cost, before, leg: Some(leg) }
+        Arrival { place: leg.last().into(), cost, before, leg: Some(leg), may_turn: false }
     }
 
     /// The last leg: to the goal or, failing that, to within its tolerance. True in that case.

@@ -165,6 +165,8 @@ impl<'a> Solver<'a> {
         let (Validated { path, verdict, unsmoothed }, frame) = (validated, self.frame());
         let (work, expanded) =
             (self.budget.scratch.take_work(), self.budget.expanded.iter().flatten());
+        let on_grid =
+            |poses: &[Pose]| poses.iter().map(|&pose| frame.pose_to_grid(pose)).collect::<Vec<_>>();
         let mut plan = Plan {
             verdict,
             goal_offset: route
@@ -182,7 +184,12 @@ impl<'a> Solver<'a> {
             work: Work {
                 expansions: work.expansions,
                 sight_checks: work.sight_checks,
-                turns: turns(route.path.poses(), self.validator.reach()),
+                turns: match route.source {
+                    Source::Given => turns(&on_grid(path.poses()), self.validator.reach()),
+                    Source::Searched | Source::Kept => {
+                        turns(route.path.poses(), self.validator.reach())
+                    }
+                },
             },
             path: path.into_poses(),
             stages: Stages { search: Duration::ZERO, ..self.stages },

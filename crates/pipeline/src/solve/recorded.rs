@@ -13,10 +13,13 @@ use crate::{Scene, Target};
 /// The median length of a third difference of noisy points, in standard deviations of a coordinate.
 const THIRD_DIFFERENCE: f64 = 5.3;
 /// The tolerance in those standard deviations...
-const DEVIATIONS: f64 = 5.0;
+const DEVIATIONS: f64 = 4.0;
 /// ...is at least this share of a cell, and at most this many metres.
 const LEAST_TOLERANCE: f64 = 0.1;
 const MOST_TOLERANCE: f64 = 0.3;
+/// Where the noise is over this share of a step, each point is averaged with so many on either side.
+const NOISY: f64 = 0.2;
+const NEIGHBOURS: usize = 2;
 /// Points that are further apart than this many metres are waypoints, whose corners are meant.
 const SPARSE: f64 = 0.25;
 /// Recorded yaws tell the gears if their mean cosine to the line, either way, is at least this.
@@ -31,12 +34,15 @@ pub(super) fn without_jitter(scene: &Scene, path: &[Target]) -> Vec<Target> {
     // A polygon that does not slide may need every pose of a manoeuvre.
     let steers = robot.outline().is_some() && !kinematics.slides();
     let is_drivable = || poses.is_some_and(|poses| kinematics.classify(poses).1.is_none());
-    if !path.iter().all(is_finite) || is_sparse(path) || (steers && is_drivable()) {
+    let step = path.iter().all(is_finite).then(|| usual_step(path)).flatten();
+    let Some(step) = step.filter(|&step| step <= SPARSE && !(steers && is_drivable())) else {
         return path.to_vec();
-    }
+    };
+    let noise = noise(path);
+    let path = &averaged(path, if noise > NOISY * step { NEIGHBOURS } else { 0 });
     let least = (LEAST_TOLERANCE * scene.map().frame().resolution()).min(MOST_TOLERANCE);
     let lever = if kinematics.slides() { robot.bounding_radius() } else { 0.0 };
-    let kept = simplified(path, (DEVIATIONS * noise(path)).clamp(least, MOST_TOLERANCE), lever);
+    let kept = simplified(path, (DEVIATIONS * noise).clamp(least, MOST_TOLERANCE), lever);
     let mut targets: Vec<Target> = kept.iter().map(|&index| path[index]).collect();
     if steers {
         face_along(path, &kept, kinematics.reverses, &mut targets);
@@ -49,9 +55,25 @@ fn median(mut values: Vec<f64>) -> Option<f64> {
     Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
 }
 
-fn is_sparse(path: &[Target]) -> bool {
+fn usual_step(path: &[Target]) -> Option<f64> {
     let steps = path.windows(2).map(|pair| (pair[1].position - pair[0].position).norm());
-    median(steps.filter(|&step| step > 0.0).collect()).is_none_or(|step| step > SPARSE)
+    median(steps.filter(|&step| step > 0.0).collect())
+}
+
+/// Each pose replaced by the mean of it and `neighbours` on either side, or as many as there are.
+fn averaged(path: &[Target], neighbours: usize) -> Vec<Target> {
+    let mean = |(index, own): (usize, &Target)| {
+        let by = neighbours.min(index).min(path.len() - 1 - index);
+        let (near, share) = (&path[index - by..=index + by], ((2 * by + 1) as f64).recip());
+        let shift: Vector = near.iter().map(|at| at.position - own.position).sum();
+        let turn =
+            |yaw: f64| near.iter().filter_map(|at| Some(wrap_angle(at.yaw? - yaw))).sum::<f64>();
+        Target {
+            position: own.position + shift * share,
+            yaw: own.yaw.map(|yaw| yaw + turn(yaw) * share),
+        }
+    };
+    path.iter().enumerate().map(mean).collect()
 }
 
 /// The standard deviation of a coordinate. Third differences are blind to speed and curvature.

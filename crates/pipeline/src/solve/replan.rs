@@ -12,6 +12,8 @@ use crate::{End, PlanError, Target};
 const SAVING_SHARE: f64 = 0.01;
 /// The robot rejoins the path this many times as far ahead as it is off it.
 const JOIN_RATIO: f64 = 8.0;
+/// It goes further if that keeps the radius of the join's two arcs above this many metres.
+const JOIN_RADIUS: f64 = 3.0;
 /// What a radian off the path's heading counts as, in bounding radii off the path.
 const HEADING_LEVER: f64 = 0.5;
 /// A join that is longer than so many metres, or so many times the straight line, is a new route.
@@ -110,7 +112,8 @@ impl Solver<'_> {
         let length = |index: usize| path[index].chord_to(path[index + 1]).norm();
         let (mut index, mut ahead) =
             (nearest.index + 1, (1.0 - nearest.fraction) * length(nearest.index));
-        while ahead < JOIN_RATIO * nearest.distance && index + 1 < path.len() {
+        let gentle = 2.0 * (self.frame().to_cells(JOIN_RADIUS).0 * nearest.distance).sqrt();
+        while ahead < gentle.max(JOIN_RATIO * nearest.distance) && index + 1 < path.len() {
             (index, ahead) = (index + 1, ahead + length(index));
         }
         index

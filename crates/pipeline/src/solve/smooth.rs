@@ -81,7 +81,7 @@ impl Solver<'_> {
             via_yaws: query.via.iter().map(|via| via.yaw.is_some()).collect(),
             via_stops: settings.stop_at_via,
             goal_yaw: query.goal.yaw.is_some() && settings.goal_heading != GoalHeading::Free,
-            cusps: route.source == Source::Given,
+            shape: route.source == Source::Given,
         };
         let smoothed = smoother.smooth(&route.path, &fixed);
         self.stages.smooth += began.elapsed();

@@ -123,3 +123,19 @@ pub fn turns(path: &[Pose]) -> Vec<f64> {
 pub fn crossing(plan: &Plan, x: f64) -> f64 {
     samples(plan.path(), 0.01).find(|point| point.x >= x).unwrap().y
 }
+
+/// Asserts that `changed` plans as a fresh planner does. Returns how many of the random queries had a path.
+pub fn assert_as_fresh(changed: &Planner, random: &mut Random) -> usize {
+    let fresh =
+        Planner::with_settings(changed.map(), changed.robot().clone(), changed.settings().clone())
+            .unwrap();
+    assert!(world(changed) == world(&fresh));
+    let solved = (0..12).filter(|_| {
+        let [start, goal] = [(); 2].map(|()| random_point(random, fresh.map()));
+        let [ours, theirs] = [changed, &fresh]
+            .map(|planner| planner.plan(start, goal).map(|plan| plan.path().to_vec()));
+        assert!(ours == theirs, "{start} to {goal}");
+        ours.is_ok()
+    });
+    solved.count()
+}

@@ -1,7 +1,7 @@
 //! Finding a reference path for Hybrid A*, and running that along it from both ends.
 
 use clearway_collision::{Disc, Validator};
-use clearway_esdf::World;
+use clearway_esdf::{Changes, World};
 use clearway_map::{Cells, GridPoint, Point, Window};
 use clearway_motion::Steering;
 
@@ -66,12 +66,8 @@ impl LeadingDisc {
         Metric::new(Disc::new(world, self.radius), self.weights)
     }
 
-    pub(super) fn refresh(&mut self, world: &World, cells: &Window) {
-        self.tiles.refresh(&self.metric(world), cells);
-    }
-
-    pub(super) fn shift(&mut self, world: &World, shift: [isize; 2]) {
-        self.tiles.shift(&self.metric(world), shift);
+    pub(super) fn update(&mut self, world: &World, changes: &Changes) {
+        self.tiles.update(&self.metric(world), changes);
     }
 
     /// A way between the roots of `trees`, along the disc's route. Without one, the trees keep what

@@ -11,6 +11,8 @@ use crate::Weights;
 const SAMPLE_SPACING: f64 = 0.6;
 /// A turn counts, for its penalty, as this share of the way that the body's far end swings.
 const SWING_RISK: f64 = 1.0;
+/// A turn on the spot of more radians than this is as risky as the whole circle that it sweeps.
+const WIDE_TURN: f64 = 2.0;
 
 /// A body on its drive, with the cost of moving it in cells of plain length.
 #[derive(Clone, Copy)]
@@ -26,6 +28,12 @@ impl PoseMetric<'_> {
     #[inline]
     pub(super) fn clearance(&self, at: &GridIsometry) -> f64 {
         self.validator.rough_clearance(at)
+    }
+
+    /// The clearance of the circle that the body sweeps in turning round at `point`.
+    #[inline]
+    fn sweeping_clearance(&self, point: GridPoint) -> f64 {
+        self.validator.world().field().interpolate(point).0 - self.validator.reach().0
     }
 
     /// What a cell of travel at `point` costs beyond its length, for a body with `clearance` there.
@@ -63,7 +71,7 @@ impl PoseMetric<'_> {
         limit: f64,
     ) -> f64 {
         let (size, mut total) = (self.steering.size, 0.0);
-        for (from, Move { to, .. }) in moves {
+        for (from, Move { gear, to }) in moves {
             let (length, turn) = (from.chord_to(to).norm(), (to.yaw - from.yaw).abs());
             if length <= STILL && turn <= STILL {
                 continue;
@@ -71,8 +79,12 @@ impl PoseMetric<'_> {
             let count = ((length + turn * size) / (SAMPLE_SPACING * size)) as u32 + 1;
             for (point, rotation) in self.interpolation().samples(from, to, count) {
                 let clearance = self.clearance(&GridIsometry::new(point, rotation));
-                total +=
-                    self.exposure(length, turn) / f64::from(count) * self.penalty(point, clearance);
+                let felt = if gear == Gear::Spin && turn > WIDE_TURN {
+                    self.sweeping_clearance(point)
+                } else {
+                    clearance
+                };
+                total += self.exposure(length, turn) / f64::from(count) * self.penalty(point, felt);
                 if shows_collision(clearance) || total >= limit {
                     return f64::INFINITY;
                 }

@@ -19,8 +19,8 @@ mod tree;
 mod turning;
 
 use clearway_collision::{Headings, Validator};
-use clearway_esdf::World;
-use clearway_map::{Cells, GridPoint, GridPose, Window};
+use clearway_esdf::{Changes, World};
+use clearway_map::{Cells, GridPoint, GridPose};
 use clearway_motion::{Gear, Path, Steering};
 
 use crate::{Failure, Scratch, Weights};
@@ -85,14 +85,9 @@ impl PoseSearch {
         Self { steering, weights, leader, headings }
     }
 
-    /// Takes in an edit of `cells` in `world`.
-    pub fn refresh(&mut self, world: &World, cells: &Window) {
-        self.leader.refresh(world, cells);
-    }
-
-    /// Takes in a shift of `world` by whole columns and rows.
-    pub fn shift(&mut self, world: &World, shift: [isize; 2]) {
-        self.leader.shift(world, shift);
+    /// Takes in an update of `world`.
+    pub fn update(&mut self, world: &World, changes: &Changes) {
+        self.leader.update(world, changes);
     }
 
     /// What the clear `path` costs, as a length of plain travel.

@@ -180,7 +180,7 @@ impl Cutter<'_> {
             return false;
         }
         let Window { cols, rows } = tile.window(self.lattice);
-        let costs = self.metric.disc.world().map().costs();
+        let costs = self.metric.disc.world().costs();
         let (mut least, mut most) = (u8::MAX, 0);
         for (row, values) in rows.clone().zip(costs.slice(s![rows, cols.clone()]).rows()) {
             let open = self.lattice.fits().word_from(cols.start, row);

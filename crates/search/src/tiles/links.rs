@@ -17,10 +17,15 @@ struct Contact {
 }
 
 impl Tiles {
-    /// Finds the links of every node in `blocks` anew.
-    pub(super) fn relink(&mut self, metric: &Metric<'_>, blocks: &[Cell]) {
+    /// Finds anew the links of each node in `blocks` whose tile `is_stale`.
+    pub(super) fn relink(
+        &mut self,
+        metric: &Metric<'_>,
+        blocks: &[Cell],
+        is_stale: impl Fn(Tile) -> bool + Sync,
+    ) {
         let found = for_blocks(blocks, |at| {
-            let contacts = self.contacts(metric, at);
+            let contacts = self.contacts(metric, at, &is_stale);
             contacts
                 .iter()
                 .map(|contact| (contact.from, self.link(metric, contact)))
@@ -30,7 +35,11 @@ impl Tiles {
         self.links.reserve(found.iter().map(Vec::len).sum());
         for (at, links) in blocks.iter().zip(&found) {
             let mut links = links.iter().peekable();
-            for node in self.blocks[[at.row, at.col]].nodes.clone() {
+            for node in self.blocks[[at.row, at.col]]
+                .nodes
+                .clone()
+                .filter(|&node| is_stale(self.squares[node as usize]))
+            {
                 let first = self.links.len() as u32;
                 while let Some((_, link)) = links.next_if(|(from, _)| *from == node) {
                     self.links.push(*link);
@@ -64,8 +73,13 @@ impl Tiles {
         Edge { to: contact.to, length: length as f32, penalty: (cost - length) as f32 }
     }
 
-    /// One contact for each node of a block and each of its neighbours, in the order of the nodes.
-    fn contacts(&self, metric: &Metric<'_>, block: Cell) -> Vec<Contact> {
+    /// One contact for each stale node of a block and each of its neighbours, in the order of the nodes.
+    fn contacts(
+        &self,
+        metric: &Metric<'_>,
+        block: Cell,
+        is_stale: &impl Fn(Tile) -> bool,
+    ) -> Vec<Contact> {
         let nodes = self.blocks[[block.row, block.col]].nodes.clone();
         let mut contacts: Vec<Contact> = Vec::with_capacity(12 * nodes.len());
         let mut touch = |at: Cell, (right, up): (isize, isize)| {
@@ -73,19 +87,24 @@ impl Tiles {
                 col: at.col.wrapping_add_signed(right),
                 row: at.row.wrapping_add_signed(up),
             };
-            if let Some((from, to)) = self.node_at(at).zip(self.node_at(beside))
-                && from != to
-                && contacts.last().is_none_or(|last| (last.from, last.to) != (from, to))
-            {
-                contacts.push(Contact { from, to, at });
-            }
+            let (from, to) = self.node_at(at).zip(self.node_at(beside))?;
+            contacts.extend((from != to).then_some(Contact { from, to, at }));
+            Some(self.squares[to as usize])
         };
         let tiles = &self.squares[nodes.start as usize..nodes.end as usize];
-        for same in tiles.chunk_by(|a, b| (a.col, a.row) == (b.col, b.row)) {
+        let mut any_stale = false;
+        for same in
+            tiles.chunk_by(|a, b| (a.col, a.row) == (b.col, b.row)).filter(|same| is_stale(same[0]))
+        {
             self.walk_border(same[0], &mut touch);
+            any_stale = true;
         }
-        if !nodes.is_empty() {
-            self.find_squeezes(metric, block, &mut touch);
+        if any_stale {
+            self.find_squeezes(metric, block, &mut |at, step| {
+                if self.node_at(at).is_some_and(|node| is_stale(self.squares[node as usize])) {
+                    touch(at, step);
+                }
+            });
         }
         contacts.sort_by_key(|contact| contact.from);
         let mut kept: Vec<Contact> = Vec::with_capacity(contacts.len());
@@ -98,18 +117,34 @@ impl Tiles {
         kept
     }
 
-    /// Calls `touch` with each point on the border of `tile` and a step from it out of the tile.
+    /// Calls `touch` with the points on the border of `tile` at which it first meets each other piece,
+    /// and the step out of the tile. `touch` returns the tile that is stepped into.
     #[inline]
-    fn walk_border(&self, tile: Tile, touch: &mut impl FnMut(Cell, (isize, isize))) {
+    fn walk_border(
+        &self,
+        tile: Tile,
+        touch: &mut impl FnMut(Cell, (isize, isize)) -> Option<Tile>,
+    ) {
         let (left, bottom, side) = (tile.col as usize, tile.row as usize, tile.side as usize);
-        let (right, top) = (left + side - 1, bottom + side - 1);
-        for (col, outwards) in [(left, -1), (right, 1)] {
-            (bottom..=top).for_each(|row| touch(Cell { col, row }, (outwards, 0)));
+        let (fits, right, top) = (self.lattice.fits(), left + side - 1, bottom + side - 1);
+        let word = |col: usize, row: usize| {
+            if col < fits.cols() && row < fits.rows() { fits.word_from(col, row) } else { 0 }
+        };
+        for (col, outwards, pair) in [(left, -1, left.wrapping_sub(1)), (right, 1, right)] {
+            let open = (bottom..=top)
+                .rev()
+                .fold(0, |bits, row| bits << 1 | u64::from(word(pair, row) & 3 == 3));
+            each_stretch(open, bottom, |row| {
+                touch(Cell { col, row }, (outwards, 0)).map(|other| other.row + other.side)
+            });
         }
         for (row, up) in [(bottom, -1), (top, 1)] {
-            (left..=right).for_each(|col| touch(Cell { col, row }, (0, up)));
+            let open =
+                word(left, row) & word(left, row.wrapping_add_signed(up)) & span_bits(0..side);
+            each_stretch(open, left, |col| {
+                touch(Cell { col, row }, (0, up)).map(|other| other.col + other.side)
+            });
             for (col, outwards) in [(left, -1), (right, 1)] {
-                let fits = self.lattice.fits();
                 if fits.get(col.wrapping_add_signed(outwards), row)
                     && fits.get(col, row.wrapping_add_signed(up))
                 {
@@ -154,5 +189,18 @@ impl Tiles {
                 }
             }
         }
+    }
+}
+
+/// Calls `visit` with the first index of each stretch of a border that joins the same two pieces. The
+/// bits of `open`, from the index `first` on, say where both sides are open, and `visit` returns
+/// where the tile on the other side ends.
+#[inline]
+fn each_stretch(mut open: u64, first: usize, mut visit: impl FnMut(usize) -> Option<u32>) {
+    while open != 0 {
+        let start = open.trailing_zeros() as usize;
+        let run_end = start + (open >> start).trailing_ones() as usize;
+        let tile_end = visit(first + start).map_or(run_end, |end| end as usize - first);
+        open &= !span_bits(0..run_end.min(tile_end));
     }
 }

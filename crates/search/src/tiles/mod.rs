@@ -10,8 +10,10 @@ mod piece;
 mod search;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use clearway_collision::{Lattice, Placement};
+use clearway_esdf::Changes;
 use clearway_map::{Cell, GridPoint, Vector, Window};
 use ndarray::Array2;
 use rayon::prelude::*;
@@ -45,14 +47,16 @@ pub struct Tiles {
     /// Indexed by node, like the next two. An edit appends, and leaves what it replaces unused.
     nodes: Vec<Node>,
     squares: Vec<Tile>,
-    components: Vec<NodeId>,
+    /// An edit forgets them, since that is quicker than labelling the whole map, and most searches
+    /// succeed without.
+    components: OnceLock<Vec<NodeId>>,
     links: Vec<Edge>,
     /// How many links there may be before the unused ones are worth a fresh build.
     link_allowance: usize,
 }
 
 impl Tiles {
-    /// See [`shift`](Self::shift).
+    /// See [`update`](Self::update).
     pub const SHIFT_STEP: usize = block::SIDE;
 
     /// Prepares for searches under `metric`.
@@ -65,7 +69,7 @@ impl Tiles {
             blocks: Array2::default((all.rows.end, all.cols.end)),
             nodes: Vec::new(),
             squares: Vec::new(),
-            components: Vec::new(),
+            components: OnceLock::new(),
             links: Vec::new(),
             link_allowance: 0,
         };
@@ -73,28 +77,34 @@ impl Tiles {
             metric,
             &[Window::whole(tiles.lattice.fits().cols(), tiles.lattice.fits().rows())],
         );
+        tiles.components();
         tiles.link_allowance = 2 * tiles.links.len() + 100_000;
         tiles
     }
 
-    /// Takes in an edit of `cells` in the metric's world. Searches then give what they give on a
-    /// fresh build.
-    pub fn refresh(&mut self, metric: &Metric<'_>, cells: &Window) {
-        self.lattice.refresh(&metric.guarded, cells);
-        let (cols, rows) = (self.lattice.fits().cols(), self.lattice.fits().rows());
-        self.rebuild(metric, &[cells.grown(influence(metric), cols, rows)]);
-        self.compact_if_wasteful();
-    }
-
-    /// Takes in a [shift](clearway_esdf::World::shift) of the metric's world. Tiles away from the
-    /// edges are kept if it is by multiples of [`SHIFT_STEP`](Self::SHIFT_STEP).
-    pub fn shift(&mut self, metric: &Metric<'_>, shift: [isize; 2]) {
-        let step = Self::SHIFT_STEP as isize;
-        if shift.iter().any(|by| by % step != 0) {
+    /// Takes in an update of the metric's world. Searches then give what they give on a fresh build.
+    /// After a shift, tiles away from the edges are kept if it is by multiples of
+    /// [`SHIFT_STEP`](Self::SHIFT_STEP).
+    pub fn update(&mut self, metric: &Metric<'_>, Changes { shift, cells }: &Changes) {
+        if shift.iter().any(|by| by % Self::SHIFT_STEP as isize != 0) {
             *self = Self::new(metric);
             return;
         }
-        self.lattice = Lattice::new(&metric.guarded, Placement::suiting(&metric.guarded));
+        if *shift != [0, 0] {
+            self.shift(*shift);
+        }
+        self.lattice.update(&metric.guarded, *shift, cells);
+        let (cols, rows) = (self.lattice.fits().cols(), self.lattice.fits().rows());
+        let changed: Vec<Window> =
+            cells.iter().map(|cells| cells.grown(influence(metric), cols, rows)).collect();
+        if !changed.is_empty() {
+            self.rebuild(metric, &changed);
+            self.compact_if_wasteful();
+        }
+    }
+
+    fn shift(&mut self, shift: [isize; 2]) {
+        let step = Self::SHIFT_STEP as isize;
         self.blocks =
             clearway_map::shifted(self.blocks.view(), shift.map(|by| by / step), Block::default());
         for (node, square) in self.nodes.iter_mut().zip(&mut self.squares) {
@@ -102,9 +112,6 @@ impl Tiles {
             square.col = square.col.wrapping_sub(shift[0] as u32);
             square.row = square.row.wrapping_sub(shift[1] as u32);
         }
-        let (cols, rows) = (self.lattice.fits().cols(), self.lattice.fits().rows());
-        self.rebuild(metric, &Window::rims(shift, influence(metric), cols, rows));
-        self.compact_if_wasteful();
     }
 
     /// The points at which the disc fits.
@@ -116,7 +123,7 @@ impl Tiles {
     /// where it does not fit.
     #[inline]
     pub fn component_at(&self, cell: Cell) -> Option<u32> {
-        self.node_at(cell).map(|node| self.components[node as usize])
+        self.node_at(cell).map(|node| self.components()[node as usize])
     }
 
     #[inline]
@@ -135,7 +142,7 @@ impl Tiles {
     fn rebuild(&mut self, metric: &Metric<'_>, changed: &[Window]) {
         let (rows, cols) = self.blocks.dim();
         let blocks_within = |by: usize| {
-            let windows = changed.iter().filter(|window| window.cells().next().is_some());
+            let windows = changed.iter().filter(|window| !window.is_empty());
             let mut blocks: Vec<Cell> = windows
                 .flat_map(|window| window.coarsened(block::SIDE).grown(by, cols, rows).cells())
                 .collect();
@@ -154,15 +161,31 @@ impl Tiles {
                 self.squares.push(tile);
             }
         }
-        self.relink(metric, &blocks_within(1));
-        self.label_components();
+        // A link can have changed only if its tile touches a block that is cut anew.
+        let mut is_cut = Array2::from_elem((rows, cols), false);
+        for at in &blocks {
+            is_cut[[at.row, at.col]] = true;
+        }
+        let is_stale = |Tile { col, row, side }: Tile| {
+            let span = |first: u32| {
+                (first as usize).saturating_sub(1) / block::SIDE
+                    ..=(first + side) as usize / block::SIDE
+            };
+            span(row).any(|row| span(col).any(|col| is_cut.get([row, col]) == Some(&true)))
+        };
+        self.relink(metric, &blocks_within(1), is_stale);
+        self.components.take();
     }
 
-    fn label_components(&mut self) {
+    /// For each node, a node that stands for all that it is connected with.
+    #[inline]
+    fn components(&self) -> &[NodeId] {
+        self.components.get_or_init(|| self.label_components())
+    }
+
+    fn label_components(&self) -> Vec<NodeId> {
         const NONE: NodeId = NodeId::MAX;
-        let mut components = std::mem::take(&mut self.components);
-        components.clear();
-        components.resize(self.nodes.len(), NONE);
+        let mut components = vec![NONE; self.nodes.len()];
         let mut waiting = Vec::new();
         for seed in self.blocks.iter().flat_map(|block| block.nodes.clone()) {
             if components[seed as usize] == NONE {
@@ -177,7 +200,7 @@ impl Tiles {
                 }
             }
         }
-        self.components = components;
+        components
     }
 
     /// Drops the nodes and links that edits have replaced.
@@ -208,15 +231,12 @@ impl Tiles {
         }
         self.link_allowance = 2 * links.len() + 100_000;
         self.links = links;
-        self.label_components();
     }
 }
 
 /// How many cells from a change of the map the tiles can change.
 fn influence(metric: &Metric<'_>) -> usize {
-    metric.disc.world().field().reach().max(metric.disc.radius().0 + block::MARGIN as f64).min(1e7)
-        as usize
-        + 3
+    (metric.disc.radius().0 + metric.clearance.max(block::MARGIN as f64)).min(1e7) as usize + 3
 }
 
 /// The result of `job` for each of `blocks`.

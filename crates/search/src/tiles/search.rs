@@ -1,6 +1,6 @@
 //! Lazy Theta* over the pieces of tiles.
 
-use clearway_map::{Cell, GridPoint, Window};
+use clearway_map::{Cell, GridPoint};
 
 use super::Tiles;
 use crate::best_first::{Failure, Graph, NodeId, ParentRule, Scratch};
@@ -14,6 +14,8 @@ const LOOSENESS: f64 = 1.02;
 /// Cells beyond which a line of sight is not extended: it would cost more than it tells, and
 /// tightening removes the extra corners.
 const LONGEST_SIGHT: f64 = 120.0;
+/// Labelling so many nodes takes about as long as a search does between two looks at its deadline.
+const NODES_A_POLL: usize = 64;
 
 /// A point of a route, the lattice point that it sees, and the piece which that is in.
 #[derive(Clone, Copy)]
@@ -29,18 +31,23 @@ impl Tiles {
     pub fn components_from(&self, metric: &Metric<'_>, point: GridPoint) -> Vec<u32> {
         let mut found: Vec<u32> = self
             .anchors(metric, point)
-            .map(|anchor| self.components[anchor.node as usize])
+            .map(|anchor| self.components()[anchor.node as usize])
             .collect();
         found.sort_unstable();
         found.dedup();
         found
     }
 
+    /// Whether a search can begin at `point`, at which the disc must be clear.
+    pub fn can_enter(&self, metric: &Metric<'_>, point: GridPoint) -> bool {
+        self.anchors(metric, point).next().is_some()
+    }
+
     /// Finds a cheap route under the metric that the tiles were prepared for. It is found if there
     /// is one that leaves a cell to spare. Its corners lie loosely: tighten it before use.
     ///
     /// # Errors
-    /// If there is no route, which takes no search, or the request says to stop.
+    /// If there is no route, which takes little or no search, or the request says to stop.
     pub fn search(
         &self,
         metric: &Metric<'_>,
@@ -54,10 +61,47 @@ impl Tiles {
         if metric.sight(start, goal).is_some_and(|cost| cost <= 1.002 * (goal - start).norm()) {
             return Ok(straight());
         }
-        let Some(ends) = self.joined_ends(metric, start, goal) else {
-            return metric.disc.sees(start, goal).then(straight).ok_or(Failure::NoPath);
-        };
+        if let Some(found) = self.search_unlabelled(metric, request, scratch) {
+            return found;
+        }
+        match self.joined_ends(metric, start, goal) {
+            Some(ends) => self.search_between(metric, ends, request, scratch),
+            None => metric.disc.sees(start, goal).then(straight).ok_or(Failure::NoPath),
+        }
+    }
 
+    /// While the components are not known, searches between the nearest entries in the hope that they
+    /// are connected. Once that has taken as long as labelling would, it finds out. `None` if they are not.
+    fn search_unlabelled(
+        &self,
+        metric: &Metric<'_>,
+        request: &Request<'_>,
+        scratch: &mut Scratch,
+    ) -> Option<Result<Route, Failure>> {
+        self.components.get().is_none().then_some(())?;
+        let ends = [
+            self.anchors(metric, request.start).next()?,
+            self.anchors(metric, request.goal).next()?,
+        ];
+        let is_apart =
+            || self.components()[ends[0].node as usize] != self.components()[ends[1].node as usize];
+        let patience = std::cell::Cell::new(self.nodes.len() / NODES_A_POLL);
+        let stop = || {
+            (request.stop)()
+                || (patience.replace(patience.get().saturating_sub(1)) == 0 && is_apart())
+        };
+        let found =
+            self.search_between(metric, ends, &Request { stop: &stop, ..*request }, scratch);
+        (found.is_ok() || !is_apart()).then_some(found)
+    }
+
+    fn search_between(
+        &self,
+        metric: &Metric<'_>,
+        ends: [Anchor; 2],
+        request: &Request<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<Route, Failure> {
         let mut graph = TileGraph {
             tiles: self,
             metric,
@@ -72,7 +116,7 @@ impl Tiles {
             Anchor { point, cell: self.lattice.nearest(point), node }
         });
         let mut points = Vec::with_capacity(nodes.len() + 8);
-        points.push(start);
+        points.push(request.start);
         let mut from = ends[0];
         for to in between.chain([ends[1]]) {
             let may_be_hidden = from.node == to.node
@@ -103,7 +147,7 @@ impl Tiles {
         start: GridPoint,
         goal: GridPoint,
     ) -> Option<[Anchor; 2]> {
-        let component = |anchor: &Anchor| self.components[anchor.node as usize];
+        let component = |anchor: &Anchor| self.components()[anchor.node as usize];
         let mut tried = None;
         self.anchors(metric, start).find_map(|first| {
             (tried.replace(component(&first)) != tried).then_some(())?;
@@ -124,10 +168,7 @@ impl Tiles {
     ) -> Result<Vec<GridPoint>, Failure> {
         let [a, b] =
             [from, to].map(|anchor| self.squares[anchor.node as usize].window(&self.lattice));
-        let window = Window {
-            cols: a.cols.start.min(b.cols.start)..a.cols.end.max(b.cols.end),
-            rows: a.rows.start.min(b.rows.start)..a.rows.end.max(b.rows.end),
-        };
+        let window = a.joined(&b);
         let area = Area { lattice: &self.lattice, window, neighbours: Neighbours::Eight };
         let local = Request {
             start: from.point,

@@ -13,6 +13,8 @@ const SAMPLES: [f64; 2] = [2.0, 8.0];
 /// Samples are close enough that the end of a wall between two takes at most this share of the
 /// clearance that they measure.
 const UNSEEN_SHARE: f64 = 0.15;
+/// Samples and springs are set for a clearance of at least this many cells.
+const LEAST_NEAR: f64 = 0.3;
 /// A spring draws the curve to the attainable clearance, and is as stiff as the inverse distance is
 /// over this share of that.
 const SPRING_WIDTH: f64 = 0.55;
@@ -82,7 +84,7 @@ impl Term for Clearance<'_> {
             if clearance >= scale.clearance {
                 continue;
             }
-            let wanted = attainable.min(scale.near_ends(distance, scale.end_ramp)).max(0.5);
+            let wanted = attainable.min(scale.near_ends(distance, scale.end_ramp)).max(LEAST_NEAR);
             let target = wanted.max(clearance);
             let length = (0.5 * (three[2].distance - three[0].distance)).min(scale.size + wanted);
             let weight =
@@ -100,7 +102,7 @@ impl Term for Clearance<'_> {
             let (from, length) = spline.extent(first);
             let clearance = self.disc.estimate(spline.sample(first, 0.5).at(variables)).0;
             // A point at distance d from two samples s apart is s² / 8d nearer to their chord.
-            let near = (clearance - 0.25 * length).max(0.5 * clearance).max(0.5);
+            let near = (clearance - 0.25 * length).max(0.5 * clearance).max(LEAST_NEAR);
             let spacing = (8.0 * UNSEEN_SHARE * near * (near + scale.size)).sqrt();
             let count = (length / spacing).ceil().clamp(SAMPLES[0], SAMPLES[1]);
             let weight = smoother.weights.obstacle * length / count;
