@@ -1,7 +1,5 @@
 //! The grid points at which a disc fits.
 
-use std::ops::Range;
-
 use clearway_esdf::{BitGrid, Obstacles, low_bits};
 use clearway_map::{Cell, GridPoint, Window};
 use clearway_motion::simd::simd_level;
@@ -55,25 +53,25 @@ impl Lattice {
     /// Takes in the [changes](clearway_esdf::Changes) of the disc's world.
     pub fn update(&mut self, disc: &Disc<'_>, shift: [isize; 2], cells: &[Window]) {
         let whole = Window::whole(self.fits.cols(), self.fits.rows());
-        let rows = cells.iter().map(|cells| Window { rows: cells.rows.clone(), ..whole.clone() });
-        for cells in if shift == [0, 0] { Window::merged(rows) } else { vec![whole] } {
-            self.refresh(disc, &cells);
+        for cells in if shift == [0, 0] { cells } else { std::slice::from_ref(&whole) } {
+            self.refresh(disc, cells);
         }
     }
 
-    /// Works out the whole rows near `cells` again.
+    /// Works out the points near `cells` again.
     fn refresh(&mut self, disc: &Disc<'_>, cells: &Window) {
         let (cols, rows) = (self.fits.cols(), self.fits.rows());
         let affected = cells.grown((disc.radius().0 as usize).min(cols + rows) + 2, cols, rows);
         let fits_somewhere = 2.0 * disc.radius().0 <= cols.min(rows) as f64;
+        let words = affected.coarsened(64).cols;
         for row in affected.rows.clone() {
-            for (index, word) in self.fits.row_mut(row).iter_mut().enumerate() {
+            for (index, word) in words.clone().zip(&mut self.fits.row_mut(row)[words.clone()]) {
                 *word = if fits_somewhere { low_bits(cols.saturating_sub(index * 64)) } else { 0 };
             }
         }
         for (field, radius) in disc.limits().filter(|_| fits_somewhere) {
-            let rows = affected.rows.clone();
-            dispatch!(simd_level(), simd => exclude(simd, self, field.obstacles(), radius, rows));
+            let part = Window { cols: words.clone(), rows: affected.rows.clone() };
+            dispatch!(simd_level(), simd => exclude(simd, self, field.obstacles(), radius, part));
         }
     }
 
@@ -99,15 +97,9 @@ impl Lattice {
     }
 }
 
-/// Clears the points of `rows` that are within `radius` of `obstacles`, by widening rows of bits.
+/// Clears the points in the words and rows of `part` that are within `radius` of `obstacles`, by widening rows of bits.
 #[simd]
-fn exclude<S: Simd>(
-    _: S,
-    lattice: &mut Lattice,
-    obstacles: &Obstacles,
-    radius: f64,
-    rows: Range<usize>,
-) {
+fn exclude<S: Simd>(_: S, lattice: &mut Lattice, obstacles: &Obstacles, radius: f64, part: Window) {
     // A corner has a row and a column of cells on either side; a centre is within one of each.
     let on_corners = usize::from(lattice.placement == Placement::Corners);
     let offset = lattice.placement.offset();
@@ -121,15 +113,16 @@ fn exclude<S: Simd>(
         .collect();
 
     let (source, top) = (obstacles.ringed(), obstacles.rows() + 1);
-    let words = source.row(0).len();
+    let read = part.grown(radius as usize / 64 + 2, source.row(0).len(), 0).cols;
+    let words = read.len();
     // One word of padding at each end spares the edge cases of shifting.
     let (mut near, mut wider) = (vec![0u64; words + 2], vec![0u64; words + 2]);
-    for row in rows {
+    for row in part.rows {
         near.fill(0);
         // Widest rows first: each is widened again with all that follow.
         for (rise, pair) in half_widths.windows(2).enumerate() {
-            let below = source.row((row + 1 - on_corners).saturating_sub(rise));
-            let above = source.row((row + 1 + rise).min(top));
+            let below = &source.row((row + 1 - on_corners).saturating_sub(rise))[read.clone()];
+            let above = &source.row((row + 1 + rise).min(top))[read.clone()];
             for ((word, below), above) in near[1..].iter_mut().zip(below).zip(above) {
                 *word |= below | above;
             }
@@ -142,8 +135,11 @@ fn exclude<S: Simd>(
             }
         }
         let own_too = if on_corners == 1 { u64::MAX } else { 0 };
-        let shifted = near[1..].iter().zip(&near[2..]);
-        for (fits, (word, right)) in lattice.fits.row_mut(row).iter_mut().zip(shifted) {
+        let first = 1 + part.cols.start - read.start;
+        let shifted = near[first..].iter().zip(&near[first + 1..]);
+        for (fits, (word, right)) in
+            lattice.fits.row_mut(row)[part.cols.clone()].iter_mut().zip(shifted)
+        {
             *fits &= !(word >> 1 | right << 63 | word & own_too);
         }
     }

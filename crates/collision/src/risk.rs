@@ -19,7 +19,7 @@ pub fn risk(share: f32) -> f32 {
     let lack = 1.0 - share;
     let lack = if lack > 0.0 { lack } else { 0.0 };
     let cube = lack * lack * lack;
-    cube * (0.25 + 0.75 * cube * cube)
+    cube * (0.4 + 0.6 * cube * cube)
 }
 
 impl Disc<'_> {

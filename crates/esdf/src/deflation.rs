@@ -74,9 +74,9 @@ impl Deflation {
         values: &[u8],
         out: &mut [u8],
     ) {
-        let mut lanes = [cost::FREE; CHUNK];
-        lanes[..values.len()].copy_from_slice(values);
-        let lanes = u8x64::from_slice(simd, &lanes);
+        let padded = || std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(cost::FREE));
+        let lanes =
+            u8x64::from_slice(simd, &values.first_chunk::<CHUNK>().copied().unwrap_or_else(padded));
         for (out, &value) in out.iter_mut().zip(values) {
             *out = if value >= cost::LETHAL { value } else { cost::FREE };
         }

@@ -18,6 +18,8 @@ const BAND: usize = 128;
 /// Offsets tried between two looks at whether a further one can win.
 const UNROLL: usize = 4;
 const LANES: usize = 32;
+/// Beyond the first so many offsets, each as many more are skipped if none of their columns can win.
+const GROUP: usize = 16;
 
 /// Sets the corners of `squared` in `window` to the squared distance to an obstacle, or `reach`².
 pub(crate) fn fill(squared: &mut Array2<u16>, obstacles: &Obstacles, reach: u8, window: &Window) {
@@ -58,8 +60,9 @@ fn sweep<S: Simd>(
         }
     }
 
-    let pad = usize::from(reach) + UNROLL + LANES;
+    let pad = (usize::from(reach) + GROUP + LANES).next_multiple_of(GROUP);
     let mut squares = vec![u16::MAX; width + 2 * pad];
+    let mut least = Vec::with_capacity(squares.len() / GROUP);
     running.fill(reach);
     for row in (window.rows.start..source.rows.end).rev() {
         step_columns(simd, &mut running, obstacles, source.cols.start, row, reach);
@@ -70,7 +73,13 @@ fn sweep<S: Simd>(
                 *square = u16::from(above.min(below)).pow(2);
             }
             let out = target.row_mut(index).into_slice().expect("rows are contiguous");
-            combine_columns(simd, &squares, pad + window.cols.start - source.cols.start, out);
+            combine_columns(
+                simd,
+                &squares,
+                &mut least,
+                pad + window.cols.start - source.cols.start,
+                out,
+            );
         }
     }
 }
@@ -93,13 +102,32 @@ fn step_columns<S: Simd>(
     }
 }
 
+/// `least` is working memory.
 #[inline(always)]
-fn combine_columns<S: Simd>(simd: S, squares: &[u16], first: usize, out: &mut [u16]) {
+fn combine_columns<S: Simd>(
+    simd: S,
+    squares: &[u16],
+    least: &mut Vec<u16>,
+    first: usize,
+    out: &mut [u16],
+) {
+    least.clear();
     for (index, chunk) in out.chunks_mut(LANES).enumerate() {
         let at = first + index * LANES;
         let mut best = u16x32::from_slice(simd, &squares[at..at + LANES]);
         let mut offset = 1;
         while best.simd_gt(saturated_square(offset)).any_true() {
+            if offset % GROUP == 1 && offset > 1 {
+                if least.is_empty() {
+                    find_least(squares, least);
+                }
+                let nearest =
+                    least[(at + 1 - offset - GROUP) / GROUP].min(least[(at + offset) / GROUP]);
+                if !best.simd_gt(nearest.saturating_add(saturated_square(offset))).any_true() {
+                    offset += GROUP;
+                    continue;
+                }
+            }
             let left = &squares[at + 1 - offset - UNROLL..][..LANES + UNROLL];
             let right = &squares[at + offset..][..LANES + UNROLL];
             for step in 0..UNROLL {
@@ -114,6 +142,20 @@ fn combine_columns<S: Simd>(simd: S, squares: &[u16], first: usize, out: &mut [u
         } else {
             chunk.copy_from_slice(&best.as_slice()[..chunk.len()]);
         }
+    }
+}
+
+/// For each group of `squares`, the least of all that a group of offsets reads if it begins there.
+#[inline(always)]
+fn find_least(squares: &[u16], least: &mut Vec<u16>) {
+    const READ: usize = LANES / GROUP + 2;
+    for group in squares.as_chunks::<GROUP>().0 {
+        least.push(group.iter().fold(u16::MAX, |least, &square| least.min(square)));
+    }
+    least.extend([u16::MAX; READ - 1]);
+    for index in 0..=least.len() - READ {
+        least[index] =
+            least[index..index + READ].iter().fold(u16::MAX, |least, &next| least.min(next));
     }
 }
 

@@ -152,7 +152,7 @@ settings! {
     /// The search's weight of the distance still to go: the length's unless given. More is quicker, and finds longer paths.
     heuristic_weight: Option<f64> = None, from 0.0 to 1000.0;
     /// The search's weight of risk, which is 1 at the margin and 0 from the preferred clearance on.
-    risk_weight: f64 = 6.0, from 0.0 to 1000.0;
+    risk_weight: f64 = 4.0, from 0.0 to 1000.0;
     /// The weight of the map's soft costs, which run from 0 to 1.
     cost_weight: f64 = 2.0, from 0.0 to 1000.0;
     /// The smoother's weight of the squared distance from the searched path.

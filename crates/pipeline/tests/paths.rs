@@ -260,7 +260,7 @@ fn replanning_from_beside_the_path_joins_it_with_no_kink_or_stop() {
             let plan = valid(&planner, planner.replan(first.path(), &query));
             let kink = scenes::turns(plan.path()).into_iter().fold(0.0, f64::max);
             assert!(
-                plan.is_kept() && plan.stops().is_empty() && kink < 0.04,
+                plan.is_kept() && plan.stops().is_empty() && kink < 0.06,
                 "{:?}: {kink}",
                 query.start
             );

@@ -19,8 +19,10 @@ const CALM_UNIT: f64 = 1.0;
 const MOST_CALMING: f64 = 3.0;
 /// A polygon counts as at least this many cells in size.
 const LEAST_SIZE: f64 = 3.0;
-/// The least clearance that is preferred, in cells, so that a curve is clear between its samples.
+/// The least clearance that is preferred, in cells, so that a curve is clear between its samples. On a
+/// coarse map a disc's is only so many metres, down to so many cells.
 const LEAST_DISC_CLEARANCE: f64 = 1.0;
+const LEAST_COARSE_CLEARANCE: [f64; 2] = [0.05, 0.35];
 const LEAST_POLYGON_CLEARANCE: f64 = 1.5;
 /// In a passage, so many times the clearance of its middle is preferred, which draws a disc there.
 const CENTRING: f64 = 1.5;
@@ -119,7 +121,12 @@ impl Scale {
         let swing = validator.footprint().swing().0;
         let padding = validator.reach().0 - swing;
         let (size, least, end_ramp) = if is_disc {
-            (padding, LEAST_DISC_CLEARANCE, DISC_END_RAMP)
+            let [metres, cells] = LEAST_COARSE_CLEARANCE;
+            (
+                padding,
+                validator.world().frame().to_cells(metres).0.clamp(cells, LEAST_DISC_CLEARANCE),
+                DISC_END_RAMP,
+            )
         } else {
             (swing.max(LEAST_SIZE), LEAST_POLYGON_CLEARANCE, POLYGON_END_RAMP)
         };
@@ -209,11 +216,14 @@ impl Scale {
         self.refined(distance, self.unit_for(self.in_passage(distance)))
     }
 
-    /// The length that curvature and fidelity count in at `distance`. Passages do not shorten it, or
-    /// a path would swerve to cross each door squarely.
+    /// The length that curvature and fidelity count in at `distance`. A passage shortens it no
+    /// further than is calm, or a path would swerve to cross each door squarely.
     #[inline]
     pub(crate) fn bending_unit(&self, distance: f64) -> f64 {
-        self.refined(distance, self.open_unit()) * if self.is_disc { DISC_BENDING } else { 1.0 }
+        let open = self.open_unit();
+        let narrow = || self.unit_for(self.in_passage(distance)).max(self.calm_unit);
+        self.refined(distance, if open > self.calm_unit { narrow() } else { open })
+            * if self.is_disc { DISC_BENDING } else { 1.0 }
     }
 
     #[inline]
@@ -223,12 +233,13 @@ impl Scale {
         self.refinements.iter().map(ramp).fold(unit, f64::min)
     }
 
-    /// Works at a finer scale round each of `distances`.
+    /// Works at a finer scale round each of `distances`, and leaves the ends less gently.
     pub(crate) fn refine(&mut self, distances: &[f64]) {
         let finer =
             |&distance: &f64| Refinement { distance, unit: REFINEMENT * self.unit(distance) };
         let finer: Vec<Refinement> = distances.iter().map(finer).collect();
         self.refinements.extend(finer);
+        self.end_ramp = (self.end_ramp / REFINEMENT).min(1.0);
     }
 }
 
@@ -238,7 +249,7 @@ fn probe_along(disc: Disc<'_>, reference: &ReferencePath, preferred: f64) -> Vec
     let (mut stations, mut distance) = (Vec::with_capacity(64), 0.0f64);
     loop {
         let probe = Probe::at(disc, reference.at(distance), preferred);
-        let centred = (CENTRING * probe.attainable).clamp(LEAST_DISC_CLEARANCE, preferred);
+        let centred = (CENTRING * probe.attainable).max(LEAST_DISC_CLEARANCE).min(preferred);
         stations.push(Station { distance, probe, preferred: centred });
         if distance >= length {
             break;

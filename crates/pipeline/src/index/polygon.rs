@@ -131,9 +131,11 @@ impl Index for PolygonIndex {
             let poses = yaws.into_iter().take(2).map(|yaw| GridPose::at(end.position, yaw));
             poses.filter(|&pose| validator.pose_is_clear(pose))
         });
+        // Between poses that a user gave, going backwards is as plain as going forwards.
+        let steering = Steering { reverse_cost: 1.0, ..self.steering };
         let mut pairs = starts.flat_map(|a| goals.clone().map(move |b| [a, b]));
         let path = pairs
-            .find_map(|pair| link(validator, self.steering, self.weights, pair, [Gear::Spin; 2]))?;
+            .find_map(|pair| link(validator, steering, self.weights, pair, [Gear::Spin; 2]))?;
         Some(path.without_end_spins(ends.map(|end| end.yaws.is_empty())))
     }
 

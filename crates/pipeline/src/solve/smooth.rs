@@ -4,13 +4,15 @@ use std::time::Instant;
 
 use clearway_map::GridPose;
 use clearway_motion::Path;
-use clearway_smooth::{Fixed, Smoother};
+use clearway_smooth::{Fixed, Smoother, Weights};
 
 use super::{Route, Solver, Source};
 use crate::{GoalHeading, Unsmoothed};
 
 /// How many times as firmly the smoother keeps to a given path as to a searched one.
 const GIVEN_FIDELITY: f64 = 100.0;
+/// Its length counts for this share as much, or its loops would shrink.
+const GIVEN_TENSION: f64 = 0.2;
 
 /// The path that stands for a route in the result.
 pub(super) struct Smoothed {
@@ -66,7 +68,13 @@ impl Solver<'_> {
     fn curves_along(&mut self, route: &Route) -> clearway_smooth::Smoothed {
         let (settings, query, deadline) = (self.settings, self.query, self.budget.deadline);
         let (began, mut weights) = (Instant::now(), settings.smoothing_weights());
-        weights.fidelity *= if route.source == Source::Given { GIVEN_FIDELITY } else { 1.0 };
+        if route.source == Source::Given {
+            weights.fidelity *= GIVEN_FIDELITY;
+            let Weights { fidelity, obstacle, curvature, cost } = &mut weights;
+            for weight in [fidelity, obstacle, curvature, cost] {
+                *weight /= GIVEN_TENSION;
+            }
+        }
         let smoother = Smoother {
             validator: self.validator,
             kinematics: self.steering.kinematics,

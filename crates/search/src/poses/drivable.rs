@@ -1,4 +1,4 @@
-//! Making a path that slides into one that a drive can follow, and ridding that of stops.
+//! Making a path that slides into one that a drive can follow.
 //!
 //! Any path with clearance round it can be followed in steps that are short enough (Laumond et al.,
 //! "A motion planner for nonholonomic mobile robots", 1994).
@@ -25,11 +25,6 @@ const MOST_STROKES: f64 = 128.0;
 /// A stroke is at most this share of the robot's size long, and at least this many cells.
 const LONGEST_STROKE: f64 = 0.5;
 const SHORTEST_STROKE: f64 = 0.1;
-/// How many poses before and after a stop a link that avoids it may begin and end, in turn.
-const BYPASSES: [[usize; 2]; 10] =
-    [[8, 8], [4, 4], [6, 2], [2, 6], [3, 3], [2, 2], [3, 1], [1, 3], [1, 2], [1, 1]];
-/// Such a link must save this share of a stop's cost, or sampling errors could decide.
-const LEAST_SAVING: f64 = 0.2;
 
 /// A clear way from the first of `poses` to the last, between which the body can slide.
 pub(super) fn drive_along(job: &Job<'_>, poses: &[GridPose]) -> Result<Option<Chain>, Failure> {
@@ -124,26 +119,4 @@ fn stroke(metric: &PoseMetric<'_>, from: GridPose, to: GridPose) -> Option<[Move
         .map(|(gear, to)| Move { gear, to })
     });
     strokes.find(|stroke| metric.passes(from_pose(from, stroke)))
-}
-
-/// Replaces stretches of `chain` that hold a stop by cheaper links, until `stop` says not to.
-pub(super) fn drop_stops(metric: &PoseMetric<'_>, chain: &mut Chain, stop: &dyn Fn() -> bool) {
-    let saving = LEAST_SAVING * metric.steering.stop_cost();
-    // Costs are sampled, so two stretches can each seem cheaper than the other.
-    let (mut at, mut changes_left) = (1, chain.len());
-    while at + 1 < chain.len() && changes_left > 0 && saving > 0.0 && !stop() {
-        let stops = chain.gear_into(at) != chain.gear_into(at + 1);
-        let better = BYPASSES.iter().filter(|_| stops).find_map(|&[before, after]| {
-            let (from, to) = (at.saturating_sub(before), (at + after).min(chain.len() - 1));
-            let around = [chain.gear_into(from), chain.gear_into(to + 1)];
-            let limit = metric.cost_of(around, chain.between(from, to)) - saving;
-            limit.is_finite().then_some(())?;
-            Some((from, to, metric.connect(around, chain.pose(from), chain.pose(to), limit)?))
-        });
-        at += 1;
-        if let Some((from, to, link)) = better {
-            chain.replace(from, to, &link);
-            (at, changes_left) = (from.max(1), changes_left - 1);
-        }
-    }
 }

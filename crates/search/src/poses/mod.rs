@@ -15,6 +15,7 @@ mod job;
 mod metric;
 mod reference;
 mod space;
+mod stops;
 mod tree;
 mod turning;
 
@@ -139,7 +140,7 @@ impl PoseSearch {
             None => grid::search(&job, &trees, scratch)?,
         };
         let metric = if job.wary.passes(chain.moves()) { &job.wary } else { &job.metric };
-        drivable::drop_stops(metric, &mut chain, job.stop);
+        stops::drop_stops(metric, &mut chain, job.stop);
         let branches = trees.iter().flat_map(|tree| &tree.branches);
         let expanded = branches.map(|branch| branch.pose.position).collect();
         Ok(PoseRoute { path: job.metric.path_of(&chain), expanded })
