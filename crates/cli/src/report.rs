@@ -164,10 +164,12 @@ fn details(
     }
     if !plan.stops().is_empty() {
         let stop = |stop: &Stop| {
-            let (at, why) = (
-                plan.path()[stop.index],
-                if stop.kind == StopKind::Turn { "turn" } else { "reverse" },
-            );
+            let at = plan.path()[stop.index];
+            let why = match stop.kind {
+                StopKind::Turn => "turn",
+                StopKind::Reverse => "reverse",
+                StopKind::Via => "pause",
+            };
             format!("to {why} at ({:.2}, {:.2})", at.x, at.y)
         };
         lines.insert(1, ("stops", plan.stops().iter().map(stop).collect::<Vec<_>>().join(", ")));

@@ -130,7 +130,9 @@ fn picture(site: &Site, caption: &str, reach: Option<&Reach>) -> Picture {
     site.keepout.iter().for_each(|mask| canvas.zones(mask));
     canvas.legend_map();
     if let Some(Reach { robot, start, cells }) = reach {
-        cells.iter().for_each(|cells| canvas.reachable(cells.view()));
+        if let Ok(cells) = cells {
+            canvas.reachable(cells.view());
+        }
         let pose = Pose::at(start.position, start.yaw.unwrap_or(0.0));
         canvas.robot(robot, pose, Pen::solid(color::INK, 1.2));
         canvas.stops(&[*start]);

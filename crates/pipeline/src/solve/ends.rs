@@ -60,7 +60,7 @@ impl Solver<'_> {
             _ if end != End::Goal => {}
             GoalHeading::Exact => {}
             GoalHeading::Either => {
-                place.yaws.extend(place.yaws.first().map(|yaw| wrap_angle(yaw + PI)))
+                place.yaws.extend(place.yaws.first().map(|yaw| wrap_angle(yaw + PI)));
             }
             GoalHeading::Free => place.yaws.clear(),
         }

@@ -1,6 +1,7 @@
 //! One query, whatever the robot: search, smooth, validate, else fall back.
 
 mod approach;
+mod bends;
 mod ends;
 mod escape;
 mod legs;
@@ -19,7 +20,6 @@ use clearway_search::Scratch;
 
 use crate::budget::{Budget, Deadline};
 use crate::index::{self, Index, Place};
-use crate::measure::turns;
 use crate::{End, Plan, PlanError, Query, Scene, Settings, Stages, Target, Unsmoothed, Work};
 use escape::WayOut;
 use smooth::Smoothed;
@@ -160,7 +160,7 @@ impl<'a> Solver<'a> {
             work: Work {
                 expansions: work.expansions,
                 sight_checks: work.sight_checks,
-                turns: turns(route.path.poses(), self.validator.reach()),
+                turns: self.bends(route, path.poses()),
             },
             path: path.into_poses(),
             stages: Stages { search: Duration::ZERO, ..self.stages },
