@@ -15,6 +15,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Whether a path is smoothed. One that is not is proved clear and drivable all the same.
+typedef enum clearway_smoothing {
+  // All of it is.
+  CLEARWAY_SMOOTHING_DONE,
+  // The setting `smooth` is off.
+  CLEARWAY_SMOOTHING_OFF,
+  // The time limit passed first.
+  CLEARWAY_SMOOTHING_TIME_LIMIT,
+  // Somewhere no clear curve was found, so the searched path's corners remain there.
+  CLEARWAY_SMOOTHING_NO_CLEAR_CURVE,
+  // The smoothed path failed the last check.
+  CLEARWAY_SMOOTHING_NOT_PROVED,
+} clearway_smoothing;
+
 // A robot and its settings. Each call that sets something overrides only what it names, and
 // changes nothing if it fails.
 typedef struct clearway_config clearway_config;
@@ -90,6 +104,8 @@ typedef struct clearway_plan_info {
   bool cut_short;
   // Whether `clearway_planner_replan` kept the current path, with a new join to it.
   bool kept;
+  // Whether the path is smoothed, or why not.
+  enum clearway_smoothing smoothing;
   // Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
   bool in_the_open;
 } clearway_plan_info;

@@ -56,7 +56,7 @@ class NoPathError(PlanError):
     """No passage that the robot fits through leads to the goal."""
 
     status = "no_path"
-    bottleneck: Bottleneck | None = None
+    bottleneck: Bottleneck | None
     """Where the way is shut, if it would open for a narrower robot."""
 
 
@@ -78,7 +78,8 @@ class CancelledError(PlanError):
     status = "cancelled"
 
 
-_BY_STATUS = {kind.status: kind for kind in (*PlanError.__subclasses__(), NotFoundError)}
+_KINDS: list[type[PlanError]] = [*PlanError.__subclasses__(), NotFoundError]
+_BY_STATUS = {kind.status: kind for kind in _KINDS}
 
 
 def _plan_error(
@@ -89,6 +90,6 @@ def _plan_error(
 ) -> PlanError:
     error = _BY_STATUS.get(status, PlanError)(message)
     error.status, error.nav2_code = status, nav2_code
-    if bottleneck and isinstance(error, NoPathError):
-        error.bottleneck = Bottleneck(*bottleneck)
+    if isinstance(error, NoPathError):
+        error.bottleneck = Bottleneck(*bottleneck) if bottleneck else None
     return error

@@ -22,7 +22,7 @@ class Verdict:
     is_drivable: bool = True
     """Whether the robot's drive can make every move."""
     in_the_open: bool = False
-    """Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit."""
+    """Whether no obstacle is near enough to measure, so that `min_clearance` is only a limit."""
 
     def __bool__(self) -> bool:
         return self.is_clear

@@ -137,7 +137,9 @@ def test_no_path_says_where_the_way_is_shut(room):
 
 def test_the_lethal_threshold_holds_through_pickles_and_rolling(costs):
     grey = clearway.Map.from_occupancy(np.where(costs, 90, 0), 0.05)
-    strict = clearway.Planner(pickle.loads(pickle.dumps(grey)), radius=0.2, lethal_cost_threshold=65)
+    strict = clearway.Planner(
+        pickle.loads(pickle.dumps(grey)), radius=0.2, lethal_cost_threshold=65
+    )
     assert np.array_equal(strict.map.costs, costs)
     strict.set_map(clearway.Map.from_occupancy(np.zeros((60, 60)), 0.05))
     strict.roll_to((4.5, 3.5), grey)
