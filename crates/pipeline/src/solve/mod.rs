@@ -1,7 +1,6 @@
 //! One query, whatever the robot: search, smooth, validate, else fall back.
 
 mod approach;
-mod bends;
 mod ends;
 mod escape;
 mod legs;
@@ -20,6 +19,7 @@ use clearway_search::Scratch;
 
 use crate::budget::{Budget, Deadline};
 use crate::index::{self, Index, Place};
+use crate::measure::turns;
 use crate::{End, Plan, PlanError, Query, Scene, Settings, Stages, Target, Unsmoothed, Work};
 use escape::WayOut;
 use smooth::Smoothed;
@@ -165,6 +165,8 @@ impl<'a> Solver<'a> {
         let (Validated { path, verdict, unsmoothed }, frame) = (validated, self.frame());
         let (work, expanded) =
             (self.budget.scratch.take_work(), self.budget.expanded.iter().flatten());
+        let on_grid =
+            |poses: &[Pose]| poses.iter().map(|&pose| frame.pose_to_grid(pose)).collect::<Vec<_>>();
         let mut plan = Plan {
             verdict,
             goal_offset: route
@@ -182,7 +184,12 @@ impl<'a> Solver<'a> {
             work: Work {
                 expansions: work.expansions,
                 sight_checks: work.sight_checks,
-                turns: self.bends(route, path.poses()),
+                turns: match route.source {
+                    Source::Given => turns(&on_grid(path.poses()), self.validator.reach()),
+                    Source::Searched | Source::Kept => {
+                        turns(route.path.poses(), self.validator.reach())
+                    }
+                },
             },
             path: path.into_poses(),
             stages: Stages { search: Duration::ZERO, ..self.stages },
