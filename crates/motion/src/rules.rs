@@ -92,6 +92,7 @@ impl Class {
 
     #[inline(always)]
     #[expect(clippy::neg_cmp_op_on_partial_ord, reason = "NaN must break the rules")]
+    #[expect(clippy::needless_bitwise_bool, reason = "the lazy operators would branch")]
     fn of(kinematics: Kinematics, step: Step) -> Self {
         let length = (step.ahead * step.ahead + step.aside * step.aside).sqrt();
         let bit = |bit: u8, is_set: bool| bit * u8::from(is_set);

@@ -89,7 +89,7 @@ impl<P: PlanarPose> Path<P> {
                 Some(last) if last != gear => stops.push(Stop { index, kind: StopKind::Reverse }),
                 None if !has_turned => {}
                 _ if !has_turned && moves.start > index => {
-                    stops.push(Stop { index, kind: StopKind::Via })
+                    stops.push(Stop { index, kind: StopKind::Via });
                 }
                 _ => stops.push(Stop { index, kind: StopKind::Turn }),
             }

@@ -120,7 +120,7 @@ fn a_costmap_that_changes_and_rolls_gives_what_a_fresh_planner_does() {
         };
         let mut live =
             planner(&change(random, 80, [50, 50]), [0.22, 0.15][seed as usize / 4], |s| {
-                s.allow_unknown = seed == 4
+                s.allow_unknown = seed == 4;
             });
         for corner in
             [[50, 50], [50, 50], [53, 50], [53, 50], [101, 2], [101, 98], [20, 131], [20, 131]]

@@ -50,7 +50,7 @@ fn an_approach_may_be_backwards_or_from_either_side() {
     let plan = valid(&backing, backing.plan((1.0, 1.0), Pose { yaw: -FRAC_PI_2, ..DOCK }));
     assert!(straight_end(&plan, -FRAC_PI_2) > 0.999);
     let either = prepared(&room(10.0, 9.0), polygon(CART), |s| {
-        (s.approach, s.goal_heading) = (1.0, GoalHeading::Either)
+        (s.approach, s.goal_heading) = (1.0, GoalHeading::Either);
     });
     let plan = valid(&either, either.plan((1.0, 1.0), Pose { yaw: -FRAC_PI_2, ..DOCK }));
     assert!(straight_end(&plan, FRAC_PI_2) > 0.999);

@@ -25,7 +25,7 @@ fn an_escape_does_not_enter_a_post_that_it_began_clear_of() {
 fn a_cart_along_a_wall_escapes_by_swinging_its_tail() {
     for reverse in [true, false] {
         let planner = prepared(&room(30.0, 4.0), polygon(WIDE_CART), |s| {
-            (s.margin, s.reverse) = (0.05, reverse)
+            (s.margin, s.reverse) = (0.05, reverse);
         });
         for y in [0.29, 0.2505, 0.23] {
             let plan = valid(&planner, planner.plan(Pose::new(1.0, y, 0.0), (20.0, 2.0)));
@@ -130,7 +130,7 @@ fn a_dead_end_aisle_is_entered_the_way_round_that_the_goal_needs() {
 #[test]
 fn a_robot_within_a_cell_of_its_goal_only_turns_unless_it_can_simply_drive_there() {
     let aisle = prepared(&room(6.0, 0.9), polygon(WIDE_CART), |s| {
-        (s.reverse, s.goal_tolerance) = (false, 0.5)
+        (s.reverse, s.goal_tolerance) = (false, 0.5);
     });
     let start = Pose::new(3.0, 0.45, 0.0);
     let behind = valid(&aisle, aisle.plan(start, Pose::new(2.98, 0.45, 0.0)));
@@ -186,7 +186,7 @@ fn a_disc_meets_a_via_points_yaw_and_lists_the_turn_if_that_takes_one() {
 #[test]
 fn an_omni_polygon_lists_the_corner_at_which_it_halts() {
     let planner = prepared(&room(10.0, 8.0), polygon(WIDE_CART).with_drive(Drive::Omni), |s| {
-        s.smooth = false
+        s.smooth = false;
     });
     let query = Query::new(Pose::new(2.0, 2.0, 0.0), Pose::new(7.0, 4.0, 0.0)).via((5.0, 2.0));
     assert_eq!(valid(&planner, planner.solve(&query)).stops().len(), 1);
@@ -287,7 +287,7 @@ fn whatever_is_planned_smoothed_or_replanned_is_clear_and_drivable_and_lists_its
                         (plans, kept) = (plans + 1, kept + usize::from(plan.is_kept()));
                     }
                     Err(PlanError::NotFound { cause, .. }) => {
-                        assert_eq!(cause, clearway::Cause::GaveUp)
+                        assert_eq!(cause, clearway::Cause::GaveUp);
                     }
                     Err(_) => {}
                 }

@@ -24,7 +24,7 @@ fn omni(planner: &Planner) -> Planner {
     planner.with_robot(planner.robot().clone().with_drive(Drive::Omni)).unwrap()
 }
 
-/// Asserts that the plan is clear, drivable and finely spaced, and returns its least gap up to 0.15 m.
+/// Asserts that the plan is clear, drivable and finely spaced, and returns its least clearance up to 0.15 m.
 fn assert_sound(planner: &Planner, plan: &Plan) -> f64 {
     let (settings, mut least) = (planner.settings(), 0.15);
     for pair in plan.path().windows(2) {

@@ -9,13 +9,13 @@ use crate::reference::ReferencePath;
 use crate::scale::{Probe, Scale};
 
 /// A disc grazes where it has under this share of the clearance that a step aside would give it...
-const GRAZE_SHARE: f64 = 0.3;
+const GRAZE_SHARE: f64 = 0.28;
 /// ...and lacks at least this many cells for that, which the field can tell.
 const LEAST_GRAZE: f64 = 0.25;
 /// A disc under this many cells in radius is measured exactly, between its poses too.
 const SMALL: f64 = 1.5;
 /// Beside an end that has little clearance, no more than its own is expected. That grows so fast.
-const GRAZE_RAMP: f64 = 0.9;
+const GRAZE_RAMP: f64 = 0.8;
 /// How much more, from 0 to 1, the ground under the curve may cost than under the path beside it.
 const COST_SLACK: f64 = 0.15;
 /// Where the path enters a zone too, the curve may do so up to this many tenths of the unit earlier.

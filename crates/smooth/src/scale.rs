@@ -15,7 +15,7 @@ const DISC_UNIT: f64 = 0.8;
 const LEAST_UNIT: f64 = 4.0;
 /// A small disc gains nothing by weaving, so its unit grows towards this many metres, by up to this
 /// factor.
-const CALM_UNIT: f64 = 1.0;
+const CALM_UNIT: f64 = 1.15;
 const MOST_CALMING: f64 = 3.0;
 /// A polygon counts as at least this many cells in size.
 const LEAST_SIZE: f64 = 3.0;
@@ -29,11 +29,9 @@ const CENTRING: f64 = 1.5;
 /// The inverse distance reaches this far beyond the preferred clearance. It fades out gently, so
 /// a path that is pulled towards a corner settles short of its end.
 const OVERREACH: f64 = 1.1;
-/// A disc's curvature counts in this share of its unit.
-const DISC_BENDING: f64 = 0.57;
 /// How fast the preferred clearance grows along the way, from a passage and from an end with less.
 const PASSAGE_RAMP: f64 = 0.8;
-const DISC_END_RAMP: f64 = 0.15;
+const DISC_END_RAMP: f64 = 0.14;
 const POLYGON_END_RAMP: f64 = 0.3;
 /// Passages are probed each time the disc has moved this share of their half-width, or a cell.
 const PROBE_SPACING: f64 = 0.45;
@@ -223,7 +221,6 @@ impl Scale {
         let open = self.open_unit();
         let narrow = || self.unit_for(self.in_passage(distance)).max(self.calm_unit);
         self.refined(distance, if open > self.calm_unit { narrow() } else { open })
-            * if self.is_disc { DISC_BENDING } else { 1.0 }
     }
 
     #[inline]

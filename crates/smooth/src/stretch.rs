@@ -180,19 +180,17 @@ impl Stretch<'_> {
     /// Bends each end of `spline` to its handy yaw if that is near. Returns the yaws that are met.
     fn bend_ends(&self, spline: &mut Spline) -> [Option<f64>; 2] {
         let count = spline.controls.len();
-        let yaws =
-            [(0, 1, 2, 1.0), (1, count - 2, count - 3, -1.0)].map(|(end, outer, inner, sign)| {
-                self.yaws[end].or_else(|| {
-                    let (yaw, from) = (self.handy_yaws[end]?, spline.controls[outer].point);
-                    let way = spline.controls[inner].point - from;
-                    let bend =
-                        angle_between(way, rotation(yaw) * Vector::x() * (sign * self.direction?));
-                    (bend.abs() < LONGEST_BEND).then_some(())?;
-                    spline.controls[inner].point = from + rotation(bend) * way;
-                    Some(yaw)
-                })
-            });
-        yaws
+        [(0, 1, 2, 1.0), (1, count - 2, count - 3, -1.0)].map(|(end, outer, inner, sign)| {
+            self.yaws[end].or_else(|| {
+                let (yaw, from) = (self.handy_yaws[end]?, spline.controls[outer].point);
+                let way = spline.controls[inner].point - from;
+                let bend =
+                    angle_between(way, rotation(yaw) * Vector::x() * (sign * self.direction?));
+                (bend.abs() < LONGEST_BEND).then_some(())?;
+                spline.controls[inner].point = from + rotation(bend) * way;
+                Some(yaw)
+            })
+        })
     }
 
     /// The input's yaw at `distance`.

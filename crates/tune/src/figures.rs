@@ -16,7 +16,7 @@ const WIDEST_GAP: f64 = 1.0;
 pub struct Figures {
     /// Metres.
     pub length: f64,
-    /// The least gap in each metre of the path, counted up to 1 m, and averaged.
+    /// The least clearance in each metre of the path, counted up to 1 m, and averaged.
     pub clearance: f64,
     /// The root mean square of the curvature, in radians a metre.
     pub curvature: f64,

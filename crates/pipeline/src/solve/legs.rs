@@ -63,7 +63,9 @@ impl Legs {
         let first = legs.iter().rev().flatten().next().expect("the last leg is always there");
         let mut path = Path::new(first.first());
         for (later, leg) in legs.iter().enumerate().rev() {
-            leg.iter().for_each(|leg| path.append(leg));
+            if let Some(leg) = leg {
+                path.append(leg);
+            }
             if are_via && later > 0 {
                 path.mark_via();
             }

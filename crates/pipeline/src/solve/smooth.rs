@@ -10,7 +10,7 @@ use super::{Route, Solver, Source};
 use crate::{GoalHeading, Unsmoothed};
 
 /// How many times as firmly the smoother keeps to a given path as to a searched one.
-const GIVEN_FIDELITY: f64 = 100.0;
+const GIVEN_FIDELITY: f64 = 200.0;
 /// Its length counts for this share as much, or its loops would shrink.
 const GIVEN_TENSION: f64 = 0.2;
 

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::f64::consts::{PI, TAU};
 
 use clearway::{Drive, Map, Plan, PlanError, Planner, Point, Pose, Robot, Settings, Status, cost};
-use clearway_control::{Limits, Trajectory};
+use clearway_control::{Limits, Trajectory, Waypoint};
 use geo::{BoundingRect, Distance, Euclidean};
 
 pub const FORKLIFT: &[[f64; 2]] = &[[0.9, 0.3], [0.9, -0.3], [-0.3, -0.3], [-0.3, 0.3]];
@@ -189,11 +189,8 @@ pub fn assert_stops_agree(planner: &Planner, plan: &Plan) {
     });
     let mut rests: Vec<_> = rests.filter(|rest| rest[0].speed == 0.0).collect();
     // The robot is at rest at either end anyway, which is listed only if it turns there.
-    let is_end = |rest: &[_]| {
-        rest.len() == 1
-            && (std::ptr::eq(rest, &waypoints[..1])
-                || std::ptr::eq(rest, &waypoints[waypoints.len() - 1..]))
-    };
+    let is_end =
+        |rest: &[Waypoint]| rest == &waypoints[..1] || rest == &waypoints[waypoints.len() - 1..];
     rests.retain(|rest| !is_end(rest));
     let listed: Vec<Point> = plan.stops().iter().map(|stop| path[stop.index].position()).collect();
     assert_eq!(rests.len(), listed.len(), "{:?}", plan.stops());

@@ -39,12 +39,15 @@ pub(super) fn drive_along(job: &Job<'_>, poses: &[GridPose]) -> Result<Option<Ch
     Ok(Some(chain))
 }
 
-/// The moves from `last` to one of the next of `poses`, and how many poses ahead that is.
+/// How many poses a leap passes, and its moves.
+type Leap = (usize, Vec<Move<GridPose>>);
+
+/// A leap from `last` to one of the next of `poses`.
 fn leap_along(
     job: &Job<'_>,
     last: Move<GridPose>,
     poses: &[GridPose],
-) -> Result<Option<(usize, Vec<Move<GridPose>>)>, Failure> {
+) -> Result<Option<Leap>, Failure> {
     let (metric, mut leaps) = (&job.metric, LEAPS.map(|leap| leap.min(poses.len() - 1)).to_vec());
     leaps.dedup();
     for allowance in MANOEUVRE_ALLOWANCES {

@@ -17,7 +17,7 @@ const UNSEEN_SHARE: f64 = 0.15;
 const LEAST_NEAR: f64 = 0.3;
 /// A spring draws the curve to the attainable clearance, and is as stiff as the inverse distance is
 /// over this share of that.
-const SPRING_WIDTH: f64 = 0.55;
+const SPRING_WIDTH: f64 = 0.65;
 /// The Hessian is taken at no less than this share of the preferred clearance, where it is so steep
 /// that it would freeze the curve.
 const STEEPEST: f64 = 0.1;

@@ -12,10 +12,13 @@ const TURNING_WEIGHT: f64 = 0.3;
 /// A change of curvature costs as curvature does over this share of the unit. That tells against a
 /// swerve one way and back, and not against a steady bend round a corner.
 const STEERING_LENGTH: f64 = 0.7;
+/// A disc's curvature counts in this share of the unit.
+const DISC_BENDING: f64 = 0.52;
 
 pub(super) fn terms(layout: &Layout<'_>) -> Quadratic {
     let (Layout { spline, scale, smoother, .. }, count) = (layout, layout.variable_count());
     let mut sum = Quadratic { hessian: Banded::zeros(count), linear: vec![0.0; count] };
+    let bending = if smoother.validator.footprint().is_disc() { DISC_BENDING } else { 1.0 };
     // The curvature at the control before, and its slopes.
     let mut last = (0.0, [0.0; 3]);
     for (first, span) in spline.controls.windows(WIDTH).enumerate() {
@@ -31,8 +34,8 @@ pub(super) fn terms(layout: &Layout<'_>) -> Quadratic {
             sum.add_square(yaws.len() + first + 1, TURNING_WEIGHT / ahead, swing, [-1.0, 1.0]);
         }
         if first > 0 {
-            let (around, area) =
-                (behind.midpoint(ahead), scale.bending_unit(from.distance).powi(2));
+            let (around, unit) = (behind.midpoint(ahead), scale.bending_unit(from.distance));
+            let area = (bending * unit).powi(2);
             let shares = [behind.recip(), -behind.recip() - ahead.recip(), ahead.recip()];
             let bend =
                 (to.point - from.point) * shares[2] - (from.point - before.point) * shares[0];
@@ -47,7 +50,12 @@ pub(super) fn terms(layout: &Layout<'_>) -> Quadratic {
                 sum.add_square(first - 1, weight, now.0 - last.0, changes);
             }
             last = now;
-            sum.add_square(first + 1, smoother.weights.fidelity * around / area, 0.0, [1.0]);
+            sum.add_square(
+                first + 1,
+                smoother.weights.fidelity * around / (unit * unit),
+                0.0,
+                [1.0],
+            );
         }
     }
     for &pin in &spline.pins {

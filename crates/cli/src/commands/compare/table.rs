@@ -13,7 +13,7 @@ const COLUMNS: [Column; 13] = [
     ("length", "length m", Some(2), |row| row.length),
     ("excess_percent", "excess %", Some(2), |row| row.excess_percent),
     ("turns", "turns", Some(1), |row| row.turns),
-    ("min_clearance", "least gap m", Some(3), |row| row.min_clearance),
+    ("min_clearance", "clearance m", Some(3), |row| row.min_clearance),
     ("expansions", "expansions", Some(0), |row| row.expansions),
     ("sight_checks", "sight checks", Some(0), |row| row.sight_checks),
     ("median_ms", "median ms", None, |row| row.median_ms),
