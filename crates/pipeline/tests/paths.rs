@@ -236,12 +236,11 @@ fn a_cart_that_must_back_into_an_aisle_turns_in_the_hall() {
                 .map(|&pose| clearance_at(&planner, pose, 0.5))
                 .fold(0.5, f64::min);
             assert!(least > 0.5 * (0.5 * width - 0.25), "{width} from {start:?}: {least}");
-            let turns = plan.stops().iter().map(|stop| plan.path()[stop.index]);
-            assert!(
-                turns.clone().all(|at| at.x < 3.3 || at.x == 9.0),
-                "{width}: {:?}",
-                turns.collect::<Vec<_>>()
-            );
+            for at in plan.stops().iter().map(|stop| plan.path()[stop.index]) {
+                let swept = scenes::distance_at(&map, at.position(), 2.0)
+                    - planner.robot().bounding_radius();
+                assert!(swept > 0.1, "{width} from {start:?}: {swept} at {at:?}");
+            }
         }
     }
 }

@@ -5,6 +5,8 @@ use clearway_map::{Cells, GridPoint};
 
 /// Cells between two samples of the soft costs along a segment.
 const COST_STEP: f64 = 1.5;
+/// Those samples are trusted to this share of what they add up to.
+const SAMPLED_SHARE: f64 = 0.04;
 /// A preferred clearance under this many cells is none.
 const LEAST_CLEARANCE: f64 = 0.01;
 
@@ -68,6 +70,12 @@ impl<'a> Metric<'a> {
     #[inline]
     pub fn is_length(&self) -> bool {
         self.clearance == 0.0 && !self.has_costs()
+    }
+
+    /// How wrong the cost of a line may be if it is `penalty` more than its length. Samples place each
+    /// edge of a zone only to within a step.
+    pub(crate) fn sampling_error(&self, penalty: f64) -> f64 {
+        (SAMPLED_SHARE * penalty).min(0.5 * COST_STEP * self.cost_weight)
     }
 
     /// What a cell of travel at `point` costs beyond its length.

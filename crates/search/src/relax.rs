@@ -33,7 +33,10 @@ impl Metric<'_> {
             so_far = straight.filter(|&straight| {
                 self.is_length() || {
                     let legs = so_far.or_else(|| sight(anchor, corner)).zip(sight(corner, next));
-                    legs.is_none_or(|(first, second)| straight <= first + second + CORNER_COST)
+                    let length = (corner - anchor).norm() + (next - corner).norm();
+                    legs.map(|(first, second)| first + second).is_none_or(|bent| {
+                        straight <= bent + CORNER_COST + self.sampling_error(bent - length)
+                    })
                 }
             });
             if so_far.is_none() {

@@ -4,6 +4,9 @@ use clearway_collision::Validator;
 use clearway_map::Cells;
 use clearway_motion::Kinematics;
 
+/// A polygon grazes within this many cells of its margin.
+const GRAZE: f64 = 0.6;
+
 /// Smooths paths for one robot. See the [crate's example](crate).
 #[derive(Clone, Copy)]
 pub struct Smoother<'a> {
@@ -21,6 +24,13 @@ pub struct Smoother<'a> {
     pub iterations: usize,
     /// Asked every few microseconds whether to give up. The rest is then only subdivided.
     pub stop: &'a dyn Fn() -> bool,
+}
+
+impl<'a> Smoother<'a> {
+    /// The robot with so much more margin that what is clear for it does not graze.
+    pub(crate) fn wary(&self) -> Validator<'a> {
+        self.validator.guarded().widened(Cells(GRAZE.min(self.clearance.0)))
+    }
 }
 
 /// The weights of the smoother's terms, each summed along the path and relative to its length.

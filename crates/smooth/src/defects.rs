@@ -1,6 +1,7 @@
 //! Finding where a curve is not good enough. Places are distances along the reference path.
 
 use clearway_collision::{Disc, ESTIMATE_ERROR, Validator};
+use clearway_map::GridPose;
 use clearway_motion::Step;
 
 use crate::Smoother;
@@ -26,14 +27,19 @@ const EARLY_ENTRY: i32 = 3;
 pub(crate) struct Defects {
     /// Where the robot cannot follow it: it collides, or backs where it may not.
     pub faults: Vec<f64>,
-    /// Where it is clear, but grazes an obstacle or cuts across soft costs.
-    pub blemishes: Vec<f64>,
+    /// Where it is clear, but needlessly close to an obstacle.
+    pub grazes: Vec<f64>,
+    /// Where it cuts across soft costs.
+    pub shortcuts: Vec<f64>,
+    /// Whether the input, with its stops, is the better path. A disc's is taut, and never is.
+    pub is_worse: bool,
 }
 
 impl Defects {
     pub(crate) fn of(
         smoother: &Smoother<'_>,
         validator: Validator<'_>,
+        input: &[GridPose],
         reference: &ReferencePath,
         scale: &Scale,
         curve: &Curve,
@@ -45,16 +51,44 @@ impl Defects {
         }
         if let Some(disc) = validator.disc() {
             defects.walk(disc, scale, curve, smoother.spacing.0);
-        } else if let Some(point) = validator.collision_along(poses.iter().copied()) {
-            let away = |index: &usize| (poses[*index].position - point).norm_squared();
-            let nearest = (0..poses.len()).min_by(|a, b| away(a).total_cmp(&away(b)));
-            defects.faults.extend(nearest.map(|index| curve.distance_of(index)));
+        } else {
+            defects.sweep(smoother.wary(), validator, input, reference, curve);
         }
         if defects.faults.is_empty() && validator.world().has_costs() && smoother.weights.cost > 0.0
         {
-            defects.blemishes.extend(shortcuts(validator, reference, scale, curve));
+            defects.shortcuts.extend(shortcuts(validator, reference, scale, curve));
+            defects.is_worse |= !(defects.shortcuts.is_empty() || validator.footprint().is_disc());
         }
         defects
+    }
+
+    /// Finds where a polygon collides or grazes.
+    fn sweep(
+        &mut self,
+        wary: Validator<'_>,
+        validator: Validator<'_>,
+        input: &[GridPose],
+        reference: &ReferencePath,
+        curve: &Curve,
+    ) {
+        let place = |validator: Validator<'_>| {
+            let point = validator.collision_along(curve.poses.iter().copied())?;
+            let away = |index: &usize| (curve.poses[*index].position - point).norm_squared();
+            (0..curve.poses.len())
+                .min_by(|a, b| away(a).total_cmp(&away(b)))
+                .map(|index| curve.distance_of(index))
+        };
+        let can_be_wary =
+            [input[0], input[input.len() - 1]].iter().all(|&end| wary.pose_is_clear(end));
+        let Some(tight) = place(if can_be_wary { wary } else { validator }) else { return };
+        self.faults.extend(if can_be_wary { place(validator) } else { Some(tight) });
+        if self.faults.is_empty() {
+            let [first, last] =
+                [-1.0, 1.0].map(|side| reference.next_index(tight + side * validator.reach().0));
+            let beside = &input[first.saturating_sub(1)..input.len().min(last + 1)];
+            self.is_worse = wary.collision_along(beside.iter().copied()).is_none();
+            self.grazes.push(tight);
+        }
     }
 
     /// Finds every place where a disc collides, or is close to an obstacle that it could keep from.
@@ -80,7 +114,7 @@ impl Defects {
                 let preferred = scale.near_ends(distance, GRAZE_RAMP);
                 let lacks = |wanted: f64| clearance + error < GRAZE_SHARE * wanted;
                 if lacks(preferred) && lacks(Probe::at(disc, at, preferred).attainable) {
-                    self.blemishes.push(distance);
+                    self.grazes.push(distance);
                 }
             }
             // The clearance changes no faster than the disc moves.

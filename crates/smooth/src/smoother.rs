@@ -293,8 +293,9 @@ impl Work<'_> {
             for (end, index, distance) in [(0, 0, 0.0), (1, curve.poses.len() - 1, length)] {
                 let pose = &mut curve.poses[index];
                 *pose = if direction.is_some() { pose.unwrapped_near(ends[end]) } else { *pose };
-                // The turn on the spot that joins the curve to the input must be clear too.
-                let validator = smoother.validator.guarded();
+                // The turn on the spot that joins the curve to the input must not collide or graze.
+                let wary = Some(smoother.wary()).filter(|wary| wary.pose_is_clear(ends[end]));
+                let validator = wary.unwrap_or(smoother.validator.guarded());
                 let joins = || {
                     validator.turns_freely(pose.position)
                         || validator.sweep(Interpolation::Linear, ends[end], *pose)

@@ -28,10 +28,9 @@ const POLYGON_WIDTH: f64 = 0.9;
 const HELD_END_RAMP: f64 = 0.4;
 /// A curve is bent by up to this many radians to meet a handy yaw.
 const LONGEST_BEND: f64 = 0.12;
-/// How often a disc's curve is refined, and a polygon's, whose failures are mostly for want of a
-/// stop.
+/// How often a disc's curve is refined, and a polygon's.
 const DISC_REFINEMENTS: u32 = 6;
-const POLYGON_REFINEMENTS: u32 = 0;
+const POLYGON_REFINEMENTS: u32 = 2;
 /// Defects closer than this share of the unit are one.
 const SAME_DEFECT: f64 = 0.5;
 
@@ -63,26 +62,34 @@ impl Stretch<'_> {
         let validator = if can_guard { guarded } else { smoother.validator };
         let (mut scale, mut best) = (Scale::new(smoother, self.reference, ends), Err(0.0));
         let refinements = if disc.is_some() { DISC_REFINEMENTS } else { POLYGON_REFINEMENTS };
-        let mut fewest = usize::MAX;
+        let mut fewest = [usize::MAX; 2];
         for _ in (0..=refinements).take_while(|_| !(smoother.stop)()) {
-            let mut places = match self.optimised(&scale) {
-                Ok(curve) => match Defects::of(smoother, validator, self.reference, &scale, &curve)
+            let tried = self.optimised(&scale).map(|curve| {
+                (
+                    Defects::of(smoother, validator, self.poses, self.reference, &scale, &curve),
+                    curve,
+                )
+            });
+            let (mut places, is_clear) = match tried {
+                Ok((Defects { faults, grazes, shortcuts, is_worse }, curve))
+                    if faults.is_empty() =>
                 {
-                    Defects { faults, .. } if !faults.is_empty() => faults,
-                    Defects { blemishes, .. } => {
-                        if blemishes.len() < fewest && (disc.is_some() || blemishes.is_empty()) {
-                            (fewest, best) = (
-                                blemishes.len(),
-                                Ok(Curve { is_blemished: !blemishes.is_empty(), ..curve }),
-                            );
-                        }
-                        blemishes
+                    // A graze is worse than any number of shortcuts.
+                    let counts = [grazes.len(), shortcuts.len()];
+                    if counts < fewest && !is_worse {
+                        (fewest, best) =
+                            (counts, Ok(Curve { is_blemished: counts != [0, 0], ..curve }));
                     }
-                },
-                Err(kinks) => kinks,
+                    ([grazes, shortcuts].concat(), true)
+                }
+                Ok((Defects { faults, .. }, _)) | Err(faults) => (faults, false),
             };
             let Some(&first) = places.first() else { break };
             best = best.map_err(|_| first);
+            // A polygon that collides mostly does so for want of a stop.
+            if !is_clear && disc.is_none() {
+                break;
+            }
             places.sort_by(f64::total_cmp);
             places.dedup_by(|next, kept| *next - *kept < SAME_DEFECT * scale.unit(*kept));
             scale.refine(&places);

@@ -43,11 +43,11 @@ pub(super) fn without_jitter(scene: &Scene, path: &[Target]) -> Vec<Target> {
     let least = (LEAST_TOLERANCE * scene.map().frame().resolution()).min(MOST_TOLERANCE);
     let lever = if kinematics.slides() { robot.bounding_radius() } else { 0.0 };
     let kept = simplified(path, (DEVIATIONS * noise).clamp(least, MOST_TOLERANCE), lever);
-    let mut targets: Vec<Target> = kept.iter().map(|&index| path[index]).collect();
     if steers {
-        face_along(path, &kept, kinematics.reverses, &mut targets);
+        along_line(path, &kept, kinematics.reverses, robot.bounding_radius().max(step))
+    } else {
+        kept.iter().map(|&index| path[index]).collect()
     }
-    targets
 }
 
 fn median(mut values: Vec<f64>) -> Option<f64> {
@@ -126,9 +126,9 @@ fn furthest(part: &[Target], lever: f64) -> (f64, usize) {
     worst
 }
 
-/// Gives the inner `targets`, which are the poses `kept` of `path`, the yaw of the move into them.
-/// That is backwards where the recorded yaws say so.
-fn face_along(path: &[Target], kept: &[usize], reverses: bool, targets: &mut [Target]) {
+/// Poses at most `spacing` apart on the line through the poses `kept` of `path`, which keeps the links
+/// between them near it. They face along it, or backwards where the recorded yaws say so.
+fn along_line(path: &[Target], kept: &[usize], reverses: bool, spacing: f64) -> Vec<Target> {
     let moves = kept.windows(2).map(|ends| {
         let chord = path[ends[1]].position - path[ends[0]].position;
         let yaws = path[ends[0]..=ends[1]].iter().filter_map(|at| at.yaw);
@@ -137,9 +137,16 @@ fn face_along(path: &[Target], kept: &[usize], reverses: bool, targets: &mut [Ta
     });
     let moves: Vec<(Vector, f64)> = moves.collect();
     let slack: f64 = moves.iter().map(|(chord, ahead)| ahead.abs() - TELLING * chord.norm()).sum();
-    let inner = targets.len() - 1;
-    for (target, (chord, ahead)) in targets[1..inner].iter_mut().zip(moves) {
+    let mut targets = vec![path[0]];
+    for (ends, (chord, ahead)) in kept.windows(2).zip(moves) {
         let backs = reverses && slack > 0.0 && ahead < 0.0;
-        target.yaw = Some(chord.y.atan2(chord.x) + if backs { PI } else { 0.0 });
+        let yaw = Some(chord.y.atan2(chord.x) + if backs { PI } else { 0.0 });
+        // A leap in the recording gets no more poses than it had.
+        let count = ((chord.norm() / spacing) as usize + 1).min(ends[1] - ends[0]);
+        let position = |step: usize| path[ends[0]].position + chord * (step as f64 / count as f64);
+        targets.extend((1..=count).map(|step| Target { position: position(step), yaw }));
     }
+    targets.pop();
+    targets.extend(path.last());
+    targets
 }

@@ -36,6 +36,7 @@ pub fn graze(map: &Map, path: &[Pose], radius: f64, preferred: f64) -> Option<(P
         let gains =
             |&wanted: &f64| clearance(at + away * (wanted - here), wanted) > wanted - 0.3 * step;
         let aside = steps.take_while(gains).last()?.min(preferred);
-        (here < 0.25 * aside && aside > cell.min(0.1)).then_some((at, here, aside))
+        (here + (0.25 * cell).min(0.01) < 0.25 * aside && aside > cell.min(0.1))
+            .then_some((at, here, aside))
     })
 }

@@ -215,7 +215,7 @@ impl Growth<'_> {
                 (mean - world.cost_at(pose.position)) * metric.weights.cost / metric.weights.length;
         }
         let cost = metric.steering.cost([from.gear, gear], length, turn.abs())
-            + metric.exposure(length, turn.abs()) * penalty * metric.steering.travel_cost(gear);
+            + length * penalty * metric.steering.travel_cost(gear);
         let mark = self.search.reference.locate(at.to_grid(self.search.anchor), here.mark);
         let branch = Branch { pose, at, gear, cost: from.cost + cost, parent: here.branch };
         self.push(Node::Move { branch, mark, clearance }, self.estimate(&at, mark), cost, out);

@@ -50,7 +50,7 @@ impl PoseMetric<'_> {
     /// The length that a move's penalty counts over. Swinging past an obstacle is as risky as driving
     /// past it, so the robot turns where it has clearance.
     #[inline]
-    pub(super) fn exposure(&self, length: f64, turn: f64) -> f64 {
+    fn exposure(&self, length: f64, turn: f64) -> f64 {
         length.max(SWING_RISK * turn * self.steering.size)
     }
 

@@ -13,9 +13,9 @@ mod guided;
 mod hybrid;
 mod job;
 mod metric;
+mod polish;
 mod reference;
 mod space;
-mod stops;
 mod tree;
 mod turning;
 
@@ -139,8 +139,7 @@ impl PoseSearch {
             Some(chain) => chain,
             None => grid::search(&job, &trees, scratch)?,
         };
-        let metric = if job.wary.passes(chain.moves()) { &job.wary } else { &job.metric };
-        stops::drop_stops(metric, &mut chain, job.stop);
+        polish::polish(&job, &mut chain);
         let branches = trees.iter().flat_map(|tree| &tree.branches);
         let expanded = branches.map(|branch| branch.pose.position).collect();
         Ok(PoseRoute { path: job.metric.path_of(&chain), expanded })

@@ -18,7 +18,7 @@ const WATCH_REACH: f64 = 0.3;
 /// A vertex passes a corner so quickly that grazing it would cost little. So a clearance under this
 /// many cells is counted again, this many times over.
 const GRAZE: f64 = 2.5;
-const GRAZE_WEIGHT: f64 = 4.0;
+const GRAZE_WEIGHT: f64 = 10.0;
 /// Samples lie this share of the clearance apart, and at least so many cells.
 const SAMPLE_SPACING: f64 = 0.4;
 const CLOSEST_SAMPLES: f64 = 0.7;
@@ -29,7 +29,7 @@ const TANGENT_STEP: f64 = 0.01;
 /// The weight of each quarter of the body, so that two near a wall weigh as much as a disc does.
 const QUARTER_WEIGHT: f64 = 0.5;
 /// The Hessian is taken at no less than this share of each barrier's range.
-const STEEPEST: f64 = 0.3;
+const STEEPEST: f64 = 0.15;
 
 struct Posed {
     /// How far through its span it lies.

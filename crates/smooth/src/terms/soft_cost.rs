@@ -69,9 +69,18 @@ impl SoftCost {
             let along = spline.controls[first + 2].point - spline.controls[first + 1].point;
             let Some(across) = left_of(along).try_normalize(1e-9) else { continue };
             let spacing = (TAP_SPACING * scale.unit(from + t * length)).max(1.0);
-            let read: [f64; TAPS] = std::array::from_fn(|tap| {
-                world.cost_at(middle + across * (spacing * (tap as f64 - REACH as f64)))
-            });
+            let mut read = [world.cost_at(middle); TAPS];
+            for side in [-1, 1] {
+                // What lies behind a wall must not draw the curve, so the last cost before it holds.
+                let (mut cost, mut is_walled) = (read[REACH], false);
+                for by in (1..=REACH as isize).map(|by| side * by) {
+                    let point = middle + across * (spacing * by as f64);
+                    is_walled |= f64::from(world.field().nearest_corner(point).1)
+                        <= 0.25 * spacing * spacing;
+                    cost = if is_walled { cost } else { world.cost_at(point) };
+                    read[REACH.wrapping_add_signed(by)] = cost;
+                }
+            }
             if read.iter().all(|&cost| cost == read[0]) {
                 continue;
             }
