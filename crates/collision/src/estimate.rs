@@ -1,10 +1,13 @@
 //! Estimates of a pose's clearance, for searches and optimisers. They prove nothing. All are in
 //! cells beyond the margin, and negative within it.
 
+use std::array::from_fn;
+
 use clearway_map::{GridIsometry, GridPoint, GridPose, Point, Vector};
 
 use crate::Validator;
 use crate::disc::SNAP;
+use crate::footprint::LANES;
 
 /// A clearance, and how it changes with the pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,25 +112,35 @@ impl Validator<'_> {
     #[inline]
     pub fn rough_clearance(&self, at: &GridIsometry) -> f64 {
         let field = self.world.field();
-        let ((rows, cols), reach) = (field.squared().dim(), field.reach() as f32);
+        let (cols, reach) = (field.squared().ncols(), field.reach() as f32);
         let values = field.squared().as_slice().expect("the field is contiguous");
         // In fixed point the lanes round with a shift, and stay exact on the widest map.
         let [x, y] = [at.position().x, at.position().y].map(|v| ((v + 0.5) * 256.0) as i32);
         let [cos, sin] = [at.forward().x, at.forward().y].map(|v| 256.0 * v as f32);
-        let mut least = reach + self.padding as f32;
-        for &[ahead, left, radius] in &self.footprint.probes {
-            let col = x.wrapping_add((cos * ahead - sin * left) as i32) >> 8;
-            let row = y.wrapping_add((sin * ahead + cos * left) as i32) >> 8;
-            let on_map = (col as usize) < cols && (row as usize) < rows;
-            let squared = if on_map { values[row as usize * cols + col as usize] } else { 0 };
-            let distance = f32::from(squared).sqrt();
-            least = if distance < reach && distance - radius < least {
-                distance - radius
-            } else {
-                least
-            };
+        let mut least = [reach + self.padding as f32; LANES];
+        for [ahead, left, radius] in &self.footprint.probes {
+            let col: [i32; LANES] =
+                from_fn(|k| x.wrapping_add(rounded(cos * ahead[k] - sin * left[k])) >> 8);
+            let row: [i32; LANES] =
+                from_fn(|k| y.wrapping_add(rounded(sin * ahead[k] + cos * left[k])) >> 8);
+            let squared: [f32; LANES] = from_fn(|k| {
+                let index = if (col[k] as usize) < cols {
+                    (row[k] as usize).wrapping_mul(cols).wrapping_add(col[k] as usize)
+                } else {
+                    usize::MAX
+                };
+                values.get(index).map_or(0.0, |&squared| squared.into())
+            });
+            least = from_fn(|k| {
+                let distance = squared[k].sqrt();
+                if (distance < reach) & (distance - radius[k] < least[k]) {
+                    distance - radius[k]
+                } else {
+                    least[k]
+                }
+            });
         }
-        f64::from(least) - self.padding
+        f64::from(least.into_iter().fold(f32::MAX, |a, b| if b < a { b } else { a })) - self.padding
     }
 
     /// The rough clearance as a distance from the core, with no trigonometry for a disc.
@@ -139,4 +152,11 @@ impl Validator<'_> {
             self.rough_clearance(&pose.isometry()) + self.padding
         }
     }
+}
+
+/// The nearest whole number. Unlike a cast, this vectorises; it is right within ±2²².
+#[inline(always)]
+fn rounded(value: f32) -> i32 {
+    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+    (value + ROUNDER).to_bits().cast_signed().wrapping_sub(ROUNDER.to_bits().cast_signed())
 }

@@ -16,6 +16,9 @@ const LEAST_FIELD_REACH: f64 = 2.0;
 const COVER_TOLERANCE: f64 = 0.25;
 /// How many of those, beyond its vertices, a search reads for each pose.
 const PROBE_CIRCLES: usize = 4;
+/// They are read this many at a time, and lie within this many cells of the origin.
+pub(crate) const LANES: usize = 4;
+const FURTHEST_PROBE: f64 = 16_000.0;
 
 /// A robot's shape in cells: all within a radius of a *core*. A disc's core is the origin, and a
 /// polygon is its own core, with no radius. So one proof serves both.
@@ -31,8 +34,8 @@ pub struct Footprint {
     pub(crate) enclosing: Circle,
     inscribed: Circle,
     cover: Vec<Circle>,
-    /// The first few of the cover as x, y and radius, within the core.
-    pub(crate) probes: Vec<[f32; 3]>,
+    /// The first few of the cover as lanes of x, y and radius, within the core.
+    pub(crate) probes: Vec<[[f32; LANES]; 3]>,
 }
 
 /// An outline in cells, with the robot-centric field: the distance to it in the robot's frame.
@@ -55,7 +58,7 @@ impl Footprint {
             enclosing: Circle { radius: 0.0, ..whole },
             inscribed: whole,
             cover: vec![whole],
-            probes: vec![[0.0; 3]],
+            probes: vec![[[0.0; LANES]; 3]],
         }
     }
 
@@ -68,7 +71,15 @@ impl Footprint {
         let radius = vertices.iter().map(|vertex| (vertex - centre).norm()).fold(0.0, f64::max);
         let Cover { largest, circles } = Cover::new(&outline, COVER_TOLERANCE);
         let bare = circles.iter().take_while(|circle| circle.radius == 0.0).count();
-        let probes = circles.iter().take(bare + PROBE_CIRCLES);
+        // Further out, offsets would overflow the fixed point that they are turned in.
+        let near = circles
+            .iter()
+            .take(bare + PROBE_CIRCLES)
+            .filter(|circle| circle.centre.coords.norm() < FURTHEST_PROBE);
+        let probes: Vec<[f64; 3]> = near.map(|it| [it.centre.x, it.centre.y, it.radius]).collect();
+        let lanes = |lot: &[[f64; 3]]| {
+            [0, 1, 2].map(|part| std::array::from_fn(|lane| lot[lane % lot.len()][part] as f32))
+        };
         let field = BodyField::new(&outline, FIELD_SPACING, reach.0.max(LEAST_FIELD_REACH));
         Self {
             radius: 0.0,
@@ -76,7 +87,7 @@ impl Footprint {
             core_reach: outline.bounding_radius(),
             enclosing: Circle { centre, radius },
             inscribed: largest,
-            probes: probes.map(|c| [c.centre.x, c.centre.y, c.radius].map(|v| v as f32)).collect(),
+            probes: probes.chunks(LANES).map(lanes).collect(),
             cover: circles,
             polygon: Some(Polygon { outline, field, bounds }),
         }

@@ -9,6 +9,7 @@ mod polygons;
 mod settings;
 mod simulate;
 mod site;
+mod stored;
 mod tune;
 
 use std::fs;

@@ -52,3 +52,37 @@ fn a_faulty_outline_is_named() {
         );
     }
 }
+
+#[test]
+fn check_says_whether_the_drive_can_follow_a_path_without_changing_its_exit_status() {
+    let folder = Folder::new();
+    folder.write("sideways.json", "[[-3,0.5,0],[-3,2.5,0]]");
+    let drivable = |drive: &str| {
+        folder.json(&format!("check room.yaml sideways.json --radius 0.2 --drive {drive}"), 0)["drivable"].clone()
+    };
+    assert!(drivable("differential") == false && drivable("omni") == true);
+}
+
+#[test]
+fn an_omni_polygon_with_no_speed_to_its_rear_turns_and_goes_forwards() {
+    let robot = "--footprint [[0.5,0.25],[0.5,-0.25],[-0.5,-0.25],[-0.5,0.25]] --drive omni";
+    for limit in ["--no-reverse --max-reverse-speed 0", "--max-reverse-speed 0"] {
+        let result = Folder::new()
+            .json(&format!("plan room.yaml {robot} {limit} --start=-1.5,2,0 --goal=-4,2,0"), 0);
+        assert!(crate::poses(&result).iter().any(|pose| pose[2].abs() > 3.0));
+    }
+}
+
+#[test]
+fn a_mission_is_set_by_flags_and_a_result_says_if_it_is_not_smoothed() {
+    let query = "plan room.yaml --radius 0.2 --start=-4,0 --via=-3,1 --goal=-1,2,0 --stop-at-via --approach 0.5";
+    let result = Folder::new().json(query, 0);
+    let path = crate::poses(&result);
+    let stop = path[result["stops"][0]["index"].as_u64().unwrap() as usize];
+    assert!(
+        stop[..2] == [-3.0, 1.0]
+            && path.contains(&[-1.5, 2.0, 0.0])
+            && result.get("unsmoothed").is_none()
+    );
+    assert_eq!(Folder::new().json(&format!("{query} --no-smooth"), 0)["unsmoothed"], "off");
+}

@@ -31,8 +31,14 @@ pub(super) fn polish(job: &Job<'_>, chain: &mut Chain) {
             grazes(chain, at, at + 1).then_some(())?;
             let mut stretches = stretches_round(chain, at)
                 .filter(|it| it.ends.iter().all(|&end| wary.validator.pose_is_clear(end)));
-            stretches
-                .find_map(|it| it.bypass(wary, chain, GRAZE_COST * job.metric.steering.size, true))
+            stretches.find_map(|it| {
+                it.bypass(
+                    wary,
+                    chain,
+                    GRAZE_COST * job.metric.steering.size,
+                    chain.gear_into(at + 1) == Gear::Spin,
+                )
+            })
         });
     }
     replace_each(job, chain, |chain, at| {
@@ -77,8 +83,13 @@ struct Stretch {
 }
 
 fn stretches_round(chain: &Chain, at: usize) -> impl Iterator<Item = Stretch> {
-    BYPASSES.into_iter().map(move |[before, after]| {
-        let (from, to) = (at.saturating_sub(before), (at + after).min(chain.len() - 1));
+    let clipped = BYPASSES
+        .map(|[before, after]| [at.saturating_sub(before), (at + after).min(chain.len() - 1)]);
+    // Near an end of the chain, several are the same.
+    let distinct =
+        (0..clipped.len()).filter(move |&index| !clipped[..index].contains(&clipped[index]));
+    distinct.map(move |index| {
+        let [from, to] = clipped[index];
         Stretch { from, to, ends: [chain.pose(from), chain.pose(to)] }
     })
 }

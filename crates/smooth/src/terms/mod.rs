@@ -30,7 +30,7 @@ const POLYGON_FIRST_STEP: f64 = 0.2;
 /// An iteration that gains less than this share of the path's length is the last. A disc's path
 /// counts as so many units longer, since a short one needs no more care than a long one.
 const DISC_TOLERANCE: f64 = 7e-4;
-const POLYGON_TOLERANCE: f64 = 3e-4;
+const POLYGON_TOLERANCE: f64 = 7e-4;
 const DISC_EXTRA_UNITS: f64 = 10.0;
 /// A polygon is optimised so many times, since other corners are nearest once it has moved.
 const POLYGON_PASSES: usize = 2;

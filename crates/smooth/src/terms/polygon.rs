@@ -14,7 +14,7 @@ use crate::spline::{Sample, WIDTH};
 /// How many obstacle corners each quarter of the body watches at one sample, and how far beyond the
 /// preferred clearance, in its size: the curve may yet move that way.
 const WATCHED: usize = 3;
-const WATCH_REACH: f64 = 0.3;
+const WATCH_REACH: f64 = 0.2;
 /// A vertex passes a corner so quickly that grazing it would cost little. So a clearance under this
 /// many cells is counted again, this many times over.
 const GRAZE: f64 = 2.5;
