@@ -18,8 +18,9 @@ pub fn graze(map: &Map, path: &[Pose], radius: f64, preferred: f64) -> Option<(P
     let (cell, ends) = (map.frame().resolution(), [path[0], path[path.len() - 1]]);
     let clearance = |at: Point, limit: f64| distance_at(map, at, radius + limit) - radius;
     let (step, mut last) = (0.1 * preferred, ends[0].position());
-    let is_away =
-        |at: &Point| ends.iter().all(|end| (at - end.position()).norm() > preferred.max(cell));
+    let is_away = |at: &Point| {
+        ends.iter().all(|end| (at - end.position()).norm() > (1.5 * preferred).max(cell))
+    };
     let mut spaced = samples(path, 0.5 * step).filter(is_away).filter(|&at| {
         let is_next = (at - last).norm() >= step;
         last = if is_next { at } else { last };

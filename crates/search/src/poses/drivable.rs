@@ -17,8 +17,8 @@ const LEAPS: [usize; 12] = [48, 36, 27, 20, 15, 11, 8, 6, 4, 3, 2, 1];
 /// A link may cost this much more for each cell than the slide that it replaces...
 const DETOUR_ALLOWANCE: f64 = 0.9;
 /// ...plus so many of the robot's size: first too little for a stop, since a link without one is
-/// worth a shorter leap, and then enough for any manoeuvre.
-const MANOEUVRE_ALLOWANCES: [f64; 2] = [0.5, 5.0];
+/// worth a shorter leap, then enough for a manoeuvre, and last for one that has no clearance.
+const MANOEUVRE_ALLOWANCES: [f64; 3] = [0.5, 5.0, 50.0];
 /// The longest leap that is made by shuffling, and the most strokes to and fro in it.
 const LONGEST_SHUFFLE: usize = 8;
 const MOST_STROKES: f64 = 128.0;

@@ -9,10 +9,10 @@ use crate::Weights;
 
 /// Penalties are sampled each time the body has moved this share of its size.
 const SAMPLE_SPACING: f64 = 0.6;
-/// A turn counts, for its penalty, as this share of the way that the body's far end swings.
-const SWING_RISK: f64 = 1.0;
+/// A turn counts, for its penalty, as this many times the way that the body's far end swings.
+const SWING_RISK: f64 = 2.5;
 /// A turn on the spot of more radians than this is as risky as the whole circle that it sweeps.
-const WIDE_TURN: f64 = 2.0;
+const WIDE_TURN: f64 = 1.8;
 
 /// A body on its drive, with the cost of moving it in cells of plain length.
 #[derive(Clone, Copy)]
