@@ -5,12 +5,13 @@ use std::mem::MaybeUninit;
 
 use clearway::{Nav2Params, Nav2Report};
 
-use crate::pointer::{create, items, required, text};
+use crate::pointer::{c_string, create, items, required, text};
 use crate::status::guard;
-use crate::{Point, Status};
+use crate::{Point, Status, Value};
 
 /// A robot and its settings. Each call that sets something overrides only what it names, and
 /// changes nothing if it fails.
+#[derive(Clone)]
 pub struct Config {
     pub(crate) config: clearway::Config,
     nav2_report: CString,
@@ -18,7 +19,7 @@ pub struct Config {
 
 impl Config {
     fn keep(&mut self, report: &Nav2Report) {
-        self.nav2_report = CString::new(report.to_string().replace('\0', " ")).unwrap_or_default();
+        self.nav2_report = c_string(&report.to_string());
     }
 }
 
@@ -39,6 +40,29 @@ pub struct Nav2Value {
 pub extern "C" fn clearway_config_new(out: Option<&mut MaybeUninit<*mut Config>>) -> Status {
     create(out, || {
         Ok(Config { config: clearway::Config::default(), nav2_report: CString::default() })
+    })
+}
+
+/// A copy, on which to try several changes that must all hold.
+#[unsafe(no_mangle)]
+pub extern "C" fn clearway_config_copy(
+    config: Option<&Config>,
+    out: Option<&mut MaybeUninit<*mut Config>>,
+) -> Status {
+    create(out, || required("config", config).cloned())
+}
+
+/// Reads any setting that `clearway_setting_at` lists.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clearway_config_get(
+    config: Option<&Config>,
+    name: *const c_char,
+    out: Option<&mut MaybeUninit<Value>>,
+) -> Status {
+    guard(|| {
+        let value = required("config", config)?.config.get(unsafe { text("name", name) }?)?;
+        required("out", out)?.write((&value).into());
+        Ok(())
     })
 }
 

@@ -7,17 +7,23 @@
 #![expect(unsafe_code, reason = "C hands over raw pointers")]
 #![expect(clippy::missing_safety_doc, reason = "one contract, stated above, covers every function")]
 
+mod cancel;
 mod config;
 mod map;
 mod plan;
 mod planner;
+mod plugin;
 mod pointer;
+mod settings;
 mod status;
 mod update;
 
+pub use cancel::*;
 pub use config::*;
 pub use map::*;
 pub use plan::*;
 pub use planner::*;
+pub use plugin::*;
+pub use settings::*;
 pub use status::*;
 pub use update::*;

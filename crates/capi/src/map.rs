@@ -29,10 +29,18 @@ pub struct Grid {
 }
 
 impl Grid {
+    pub(crate) fn frame(&self) -> Result<Frame> {
+        Ok(Frame::new(self.cols, self.rows, self.resolution, self.origin.into())?)
+    }
+
     /// `cells` points to as many as the grid has.
-    unsafe fn view<'a, T>(&self, name: &str, cells: *const T) -> Result<ArrayView2<'a, T>> {
+    pub(crate) unsafe fn view<'a, T>(
+        &self,
+        name: &str,
+        cells: *const T,
+    ) -> Result<ArrayView2<'a, T>> {
         // The size is checked before any cell is read.
-        Frame::new(self.cols, self.rows, self.resolution, self.origin.into())?;
+        self.frame()?;
         let cells = unsafe { items(name, cells, self.cols * self.rows) }?;
         ArrayView2::from_shape((self.rows, self.cols), cells).map_err(bad_argument)
     }

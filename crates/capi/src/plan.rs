@@ -3,11 +3,12 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use clearway::{Cancel, Unsmoothed};
+use clearway::Unsmoothed;
 
-use crate::Status;
+use crate::cancel::cancel;
 use crate::pointer::{items, required};
 use crate::status::{Result, guard};
+use crate::{IsCancelled, Status};
 
 /// A position in metres.
 #[repr(C)]
@@ -63,9 +64,8 @@ pub struct Query {
     pub via: *const Target,
     /// How many via points there are.
     pub via_count: usize,
-    /// Asked often, on the calling thread, whether to give up. It must be quick, and must not
-    /// throw or call clearway. Null is allowed.
-    pub is_cancelled: Option<unsafe extern "C" fn(context: *mut c_void) -> bool>,
+    /// Whether to give up. Null is allowed.
+    pub is_cancelled: IsCancelled,
     /// Passed to `is_cancelled`.
     pub context: *mut c_void,
 }
@@ -76,12 +76,7 @@ impl Query {
         let mut query = clearway::Query::new(self.start, self.goal);
         let via = unsafe { items("via", self.via, self.via_count) }?;
         query.via = via.iter().map(|&target| target.into()).collect();
-        let context = self.context.expose_provenance();
-        query.cancel = self.is_cancelled.map(|is_cancelled| {
-            Cancel::when(move || unsafe {
-                is_cancelled(std::ptr::with_exposed_provenance_mut(context))
-            })
-        });
+        query.cancel = unsafe { cancel(self.is_cancelled, self.context) };
         Ok(query)
     }
 }
@@ -150,19 +145,35 @@ pub struct Verdict {
     pub length: f64,
     /// Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
     pub in_the_open: bool,
+    /// The index of the first pose that the robot cannot reach clear of obstacles, or the number of
+    /// poses if the path is clear.
+    pub first_blocked: usize,
+    /// The index of the first pose that the drive cannot reach from the one before, or the number of
+    /// poses if the path is drivable.
+    pub first_undrivable: usize,
 }
 
-impl From<clearway::Verdict> for Verdict {
-    fn from(verdict: clearway::Verdict) -> Self {
+impl Verdict {
+    pub(crate) fn of(scene: &clearway::Scene, path: &[clearway::Pose]) -> Result<Self> {
+        let verdict = scene.check(path)?;
         let clearway::Verdict { is_clear, min_clearance, tightest: [x, y], length, .. } = verdict;
-        Self {
+        // The first `clear` poses are clear, and the first `blocked` are not.
+        let (mut clear, mut blocked) = (if is_clear { path.len() } else { 0 }, path.len());
+        while clear + 1 < blocked {
+            let middle = clear.midpoint(blocked);
+            let untried = &path[clear.saturating_sub(1)..middle];
+            *if scene.check(untried)?.is_clear { &mut clear } else { &mut blocked } = middle;
+        }
+        Ok(Self {
             is_clear,
             is_drivable: verdict.is_drivable(),
             min_clearance,
             tightest: Point { x, y },
             length,
             in_the_open: verdict.in_the_open,
-        }
+            first_blocked: clear,
+            first_undrivable: verdict.violation.map_or(path.len(), |broken| broken.index + 1),
+        })
     }
 }
 

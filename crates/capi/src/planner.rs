@@ -1,11 +1,13 @@
 //! Preparing a planner, and asking it.
 
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::RwLock;
 
+use crate::cancel::{cancel, prepare};
 use crate::pointer::{create, items, required};
 use crate::status::{Result, guard};
-use crate::{Config, Map, Plan, Pose, Query, Status, Verdict};
+use crate::{Config, IsCancelled, Map, Plan, Pose, Query, Status, Verdict};
 
 /// A map and a robot, prepared once for many queries. Threads may share it: queries run side by
 /// side, and an update waits for those under way.
@@ -19,9 +21,23 @@ pub extern "C" fn clearway_planner_new(
     config: Option<&Config>,
     out: Option<&mut MaybeUninit<*mut Planner>>,
 ) -> Status {
+    unsafe { clearway_planner_new_unless(map, config, None, std::ptr::null_mut(), out) }
+}
+
+/// As `clearway_planner_new`, but it returns as soon as `is_cancelled(context)` is true. The work
+/// then runs to its end on another thread, and is thrown away.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clearway_planner_new_unless(
+    map: Option<&Map>,
+    config: Option<&Config>,
+    is_cancelled: IsCancelled,
+    context: *mut c_void,
+    out: Option<&mut MaybeUninit<*mut Planner>>,
+) -> Status {
     create(out, || {
         let (Map(map), config) = (required("map", map)?, required("config", config)?);
-        Ok(Planner(config.config.planner(map)?.into()))
+        let cancel = unsafe { cancel(is_cancelled, context) };
+        Ok(Planner(prepare(&config.config, map, cancel.as_ref())?.into()))
     })
 }
 
@@ -78,9 +94,25 @@ pub unsafe extern "C" fn clearway_planner_smooth(
     count: usize,
     out: Option<&mut MaybeUninit<*mut Plan>>,
 ) -> Status {
+    unsafe {
+        clearway_planner_smooth_unless(planner, poses, count, None, std::ptr::null_mut(), out)
+    }
+}
+
+/// As `clearway_planner_smooth`, but it gives up once `is_cancelled(context)` is true.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clearway_planner_smooth_unless(
+    planner: Option<&Planner>,
+    poses: *const Pose,
+    count: usize,
+    is_cancelled: IsCancelled,
+    context: *mut c_void,
+    out: Option<&mut MaybeUninit<*mut Plan>>,
+) -> Status {
     create(out, || {
-        let path = unsafe { path(poses, count) }?;
-        Ok(Plan(required("planner", planner)?.0.read()?.smooth(&path)?))
+        let (path, cancel) = unsafe { (path(poses, count)?, cancel(is_cancelled, context)) };
+        let planner = required("planner", planner)?.0.read()?;
+        Ok(Plan(planner.smooth_unless(&path, &cancel.unwrap_or_default())?))
     })
 }
 
@@ -95,7 +127,8 @@ pub unsafe extern "C" fn clearway_planner_check(
 ) -> Status {
     guard(|| {
         let (path, out) = (unsafe { path(poses, count) }?, required("out", out)?);
-        out.write(required("planner", planner)?.0.read()?.check(&path)?.into());
+        let planner = required("planner", planner)?.0.read()?;
+        out.write(Verdict::of(&planner, &path)?);
         Ok(())
     })
 }
@@ -106,6 +139,6 @@ pub extern "C" fn clearway_planner_free(planner: Option<Box<Planner>>) {
     drop(planner);
 }
 
-unsafe fn path(poses: *const Pose, count: usize) -> Result<Vec<clearway::Pose>> {
+pub(crate) unsafe fn path(poses: *const Pose, count: usize) -> Result<Vec<clearway::Pose>> {
     Ok(unsafe { items("poses", poses, count) }?.iter().map(|&pose| pose.into()).collect())
 }

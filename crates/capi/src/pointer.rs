@@ -1,6 +1,6 @@
 //! C's pointers, checked as far as they can be.
 
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
 
 use crate::Status;
@@ -8,6 +8,11 @@ use crate::status::{Result, bad_argument, guard};
 
 pub(crate) fn required<T>(name: &str, pointer: Option<T>) -> Result<T> {
     pointer.ok_or_else(|| bad_argument(format!("`{name}` is null")))
+}
+
+/// `text` for C, where a zero would end it.
+pub(crate) fn c_string(text: &str) -> CString {
+    CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
 /// Runs the body of a C function that hands out a new object, or null if it fails.

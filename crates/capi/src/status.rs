@@ -8,6 +8,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use clearway::{FileError, MapError, PlanError, SetupError};
 
 use crate::Point;
+use crate::pointer::c_string;
 
 /// How a call ended: 0, a negative code for the caller's or the library's fault, or the code of
 /// Nav2's `ComputePathToPose` action for a query that has no plan.
@@ -21,7 +22,7 @@ pub const CLEARWAY_BAD_ARGUMENT: Status = -1;
 pub const CLEARWAY_BAD_FILE: Status = -2;
 /// A fault in clearway itself. Free the planner that met it.
 pub const CLEARWAY_INTERNAL_ERROR: Status = -3;
-/// The query's `is_cancelled` returned true.
+/// The caller's `is_cancelled` returned true.
 pub const CLEARWAY_CANCELLED: Status = 200;
 /// The start is not on the map.
 pub const CLEARWAY_START_OUTSIDE_MAP: Status = 203;
@@ -151,7 +152,7 @@ pub(crate) fn guard(body: impl FnOnce() -> Result<()>) -> Status {
     });
     let Err(Failure { status, message, bottleneck }) = outcome else { return CLEARWAY_OK };
     BOTTLENECK.set(bottleneck);
-    let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
+    let message = c_string(&message);
     // A destructor may call in while the thread ends, when its message is already gone.
     let _ = MESSAGE.try_with(|slot| slot.replace(message));
     status

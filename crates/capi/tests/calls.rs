@@ -1,28 +1,14 @@
 //! The interface as C calls it, with good and bad arguments.
 #![expect(unsafe_code, reason = "the functions take raw pointers")]
 
+mod common;
+
 use std::ffi::{CStr, c_void};
 use std::mem::MaybeUninit;
-use std::ptr::{dangling, from_mut, null};
+use std::ptr::{from_mut, null};
 
 use clearway_c::*;
-
-const GRID: Grid =
-    Grid { cols: 200, rows: 120, resolution: 0.05, origin: Pose { x: 0.0, y: 0.0, yaw: 0.0 } };
-
-/// The object that `call` hands out, or its status, which must come with a null.
-fn made<T>(
-    call: impl FnOnce(Option<&mut MaybeUninit<*mut T>>) -> Status,
-) -> Result<Box<T>, Status> {
-    let mut out = MaybeUninit::new(dangling::<T>().cast_mut());
-    let (status, object) = (call(Some(&mut out)), unsafe { out.assume_init() });
-    assert_eq!(object.is_null(), status != CLEARWAY_OK);
-    if object.is_null() { Err(status) } else { Ok(unsafe { Box::from_raw(object) }) }
-}
-
-fn message() -> String {
-    unsafe { CStr::from_ptr(clearway_last_error()) }.to_str().unwrap().to_owned()
-}
+use common::{GRID, describe, made, message};
 
 /// A wall at x 5 to 5.2 reaches up to y 4.
 fn room() -> Map {
@@ -55,13 +41,6 @@ fn query(from: f64, to: f64) -> Query {
 
 fn plan(planner: &Planner, query: &Query) -> Result<Box<Plan>, Status> {
     made(|out| unsafe { clearway_planner_plan(Some(planner), Some(query), out) })
-}
-
-fn describe(plan: &Plan) -> (PlanInfo, &[Pose]) {
-    let mut info = MaybeUninit::uninit();
-    assert_eq!(clearway_plan_describe(Some(plan), Some(&mut info)), CLEARWAY_OK);
-    let info = unsafe { info.assume_init() };
-    (info, unsafe { std::slice::from_raw_parts(info.poses, info.pose_count) })
 }
 
 fn is_clear(planner: &Planner, path: &[Pose]) -> bool {
@@ -268,4 +247,92 @@ fn live_nav2_values_are_reported_and_a_keepout_must_be_settled() {
     assert!(prepare(&config).is_err() && message().contains("`keepout`"));
     unsafe { clearway_config_set(Some(&mut config), c"keepout".as_ptr(), c"none".as_ptr()) };
     assert!(prepare(&config).is_ok());
+}
+
+#[test]
+fn every_listed_setting_reads_back_as_it_can_be_set() {
+    let read = |config: &Config, name| {
+        let mut value = MaybeUninit::uninit();
+        assert_eq!(unsafe { clearway_config_get(Some(config), name, Some(&mut value)) }, 0);
+        let value = unsafe { value.assume_init() };
+        (value.kind, unsafe { CStr::from_ptr(value.text) }.to_owned())
+    };
+    let original = config(&[(c"margin", 1.0)]);
+    let mut copy = made(|out| clearway_config_copy(Some(&original), out)).unwrap();
+    let (mut setting, mut count) = (MaybeUninit::uninit(), 0);
+    while clearway_setting_at(count, Some(&mut setting)) {
+        let Setting { name, doc } = unsafe { setting.assume_init() };
+        assert!(unsafe { CStr::from_ptr(doc) }.to_bytes().ends_with(b"."));
+        let value = read(&original, name);
+        if unsafe { CStr::from_ptr(name) } != c"footprint" {
+            assert_eq!(unsafe { clearway_config_set(Some(&mut copy), name, value.1.as_ptr()) }, 0);
+        }
+        assert_eq!(read(&copy, name), value);
+        count += 1;
+    }
+    assert_eq!(count, clearway::Settings::TABLE.len() + 3);
+
+    assert_eq!(unsafe { clearway_config_set_number(Some(&mut copy), c"margin".as_ptr(), 2.0) }, 0);
+    for (name, kind, text) in [
+        (c"margin", CLEARWAY_REAL, c"1.0"),
+        (c"radius", CLEARWAY_REAL, c"0.2"),
+        (c"neighbours", CLEARWAY_INTEGER, c"8"),
+        (c"smooth", CLEARWAY_BOOL, c"true"),
+        (c"drive", CLEARWAY_TEXT, c"differential"),
+        (c"footprint", CLEARWAY_TEXT, c"none"),
+    ] {
+        assert_eq!(read(&original, name.as_ptr()), (kind, text.to_owned()));
+    }
+    let mut value = MaybeUninit::uninit();
+    let status = unsafe { clearway_config_get(Some(&copy), c"margn".as_ptr(), Some(&mut value)) };
+    assert!(status == CLEARWAY_BAD_ARGUMENT && message().contains("`margin`"));
+}
+
+#[test]
+fn a_verdict_names_the_first_bad_poses() {
+    let planner = planner();
+    let first_bad = |path: &[Pose]| {
+        let mut verdict = MaybeUninit::uninit();
+        let (first, count) = (path.as_ptr(), path.len());
+        assert_eq!(
+            unsafe { clearway_planner_check(Some(&planner), first, count, Some(&mut verdict)) },
+            0
+        );
+        let verdict = unsafe { verdict.assume_init() };
+        [verdict.first_blocked, verdict.first_undrivable]
+    };
+    // The wall lies between the poses 4 and 5, which are both clear.
+    let mut path: Vec<_> =
+        (0..9).map(|x| Pose { x: f64::from(x) + 0.6, y: 2.0, yaw: 0.0 }).collect();
+    for first in 0..5 {
+        assert_eq!(first_bad(&path[first..]), [5 - first, 9 - first]);
+    }
+    assert_eq!(first_bad(&path[..5]), [5, 5]);
+    (path[0].x, path[3].y) = (0.1, 3.0);
+    assert_eq!(first_bad(&path), [0, 3]);
+}
+
+#[test]
+fn preparing_and_smoothing_are_cancelled_when_asked() {
+    unsafe extern "C" fn flag(context: *mut c_void) -> bool {
+        unsafe { *context.cast::<bool>() }
+    }
+    let (planner, path) = (planner(), [2.0, 8.0].map(|x| Pose { x, y: 2.0, yaw: 0.0 }));
+    for (mut is_set, expected) in [(false, None), (true, Some(CLEARWAY_CANCELLED))] {
+        let context = from_mut(&mut is_set).cast();
+        let prepared = made(|out| unsafe {
+            clearway_planner_new_unless(Some(&room()), Some(&config(&[])), Some(flag), context, out)
+        });
+        let smoothed = made(|out| unsafe {
+            clearway_planner_smooth_unless(
+                Some(&planner),
+                path.as_ptr(),
+                2,
+                Some(flag),
+                context,
+                out,
+            )
+        });
+        assert_eq!([prepared.err(), smoothed.err()], [expected; 2]);
+    }
 }

@@ -172,6 +172,20 @@ impl Config {
         self.set(name, typed_value(name, text)?)
     }
 
+    /// The value of whatever [`set`](Self::set) can set. It is null if that is not set.
+    ///
+    /// # Errors
+    /// If there is no such name.
+    pub fn get(&self, name: &str) -> Result<Value, SetupError> {
+        Ok(match name {
+            "radius" | "footprint" => serde_json::json!(self.shape)[name].clone(),
+            "drive" => serde_json::json!(self.drive),
+            "keepout" if self.keepouts.is_empty() => Value::Null,
+            "keepout" => serde_json::json!(self.keepouts_as_toml()),
+            _ => self.values().get(name).ok_or_else(|| unknown(name))?.clone(),
+        })
+    }
+
     /// The settings by name.
     pub fn values(&self) -> Value {
         serde_json::to_value(&self.settings).unwrap_or_default()
