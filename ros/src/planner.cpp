@@ -92,7 +92,8 @@ class Planner : public GlobalPlanner {
       plugin_->set_costmap_parameters(parameters);
     }
     plugin_->set_footprint(costmap_->getUnpaddedRobotFootprint(), /*is_padded=*/false);
-    plugin_->set_costs(*costmap_->getCostmap());
+    plugin_->set_costs(*costmap_->getCostmap(),
+                       costmap_->getLayeredCostmap()->getInscribedRadius());
   }
 
   // Keeps the planner up to date until the first request. From then on, each request does that.

@@ -130,13 +130,13 @@ void Plugin::set_footprint(const std::vector<geometry_msgs::msg::Point>& corners
   check(clearway_plugin_set_footprint(state_.get(), points.data(), points.size(), is_padded));
 }
 
-void Plugin::set_costs(nav2_costmap_2d::Costmap2D& costmap) {
+void Plugin::set_costs(nav2_costmap_2d::Costmap2D& costmap, double inscribed_radius) {
   const std::lock_guard lock(*costmap.getMutex());
   const clearway_grid grid{costmap.getSizeInCellsX(),
                            costmap.getSizeInCellsY(),
                            costmap.getResolution(),
                            {costmap.getOriginX(), costmap.getOriginY(), 0}};
-  check(clearway_plugin_set_costs(state_.get(), &grid, costmap.getCharMap()));
+  check(clearway_plugin_set_costs(state_.get(), &grid, costmap.getCharMap(), inscribed_radius));
 }
 
 void Plugin::prepare() {

@@ -40,7 +40,7 @@ class Plugin {
   // Each of these throws a Failure if it fails.
   void set_costmap_parameters(const Parameters& parameters);
   void set_footprint(const std::vector<geometry_msgs::msg::Point>& corners, bool is_padded);
-  void set_costs(nav2_costmap_2d::Costmap2D& costmap);
+  void set_costs(nav2_costmap_2d::Costmap2D& costmap, double inscribed_radius);
   void prepare();
   Result plan(const clearway_query& query, const std_msgs::msg::Header& header);
   Result smooth(const Path& path, double seconds);

@@ -68,7 +68,7 @@ class Smoother : public nav2_core::Smoother {
       throw Failure(CLEARWAY_NO_PATH, "no costmap has arrived; check the server's costmap_topic");
     }
     plugin_->set_footprint(corners, /*is_padded=*/true);
-    plugin_->set_costs(*costmap);
+    plugin_->set_costs(*costmap, /*inscribed_radius=*/0);
     return published.frame_id;
   }
 

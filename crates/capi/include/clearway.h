@@ -15,6 +15,20 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Whether a path is smoothed. One that is not is proved clear and drivable all the same.
+typedef enum clearway_smoothing {
+  // All of it is.
+  CLEARWAY_SMOOTHING_DONE,
+  // The setting `smooth` is off.
+  CLEARWAY_SMOOTHING_OFF,
+  // The time limit passed first.
+  CLEARWAY_SMOOTHING_TIME_LIMIT,
+  // Somewhere no clear curve was found, so the searched path's corners remain there.
+  CLEARWAY_SMOOTHING_NO_CLEAR_CURVE,
+  // The smoothed path failed the last check.
+  CLEARWAY_SMOOTHING_NOT_PROVED,
+} clearway_smoothing;
+
 // A robot and its settings. Each call that sets something overrides only what it names, and
 // changes nothing if it fails.
 typedef struct clearway_config clearway_config;
@@ -29,9 +43,26 @@ typedef struct clearway_plan clearway_plan;
 // side, and an update waits for those under way.
 typedef struct clearway_planner clearway_planner;
 
+// A Nav2 plugin's state: its parameters, and a planner that follows a live costmap. Threads may
+// share it. Requests take turns, and reading or setting its own parameters never waits for one.
+typedef struct clearway_plugin clearway_plugin;
+
 // How a call ended: 0, a negative code for the caller's or the library's fault, or the code of
 // Nav2's `ComputePathToPose` action for a query that has no plan.
 typedef int32_t clearway_status;
+
+// The type of a value.
+typedef int32_t clearway_kind;
+
+// The value of a setting.
+typedef struct clearway_value {
+  // Its type.
+  clearway_kind kind;
+  // It as a number: 1 for true, 0 for false, and NaN for text.
+  double number;
+  // It as it is typed. This lasts until another value is read on this thread.
+  const char *text;
+} clearway_value;
 
 // A position in metres.
 typedef struct clearway_point {
@@ -90,9 +121,15 @@ typedef struct clearway_plan_info {
   bool cut_short;
   // Whether `clearway_planner_replan` kept the current path, with a new join to it.
   bool kept;
+  // Whether the path is smoothed, or why not.
+  enum clearway_smoothing smoothing;
   // Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
   bool in_the_open;
 } clearway_plan_info;
+
+// Asked often, on the calling thread, whether to give up. It must be quick, and must not throw or
+// call clearway. Null is allowed.
+typedef bool (*clearway_is_cancelled)(void *context);
 
 // A place to start from, pass or reach.
 typedef struct clearway_target {
@@ -112,9 +149,8 @@ typedef struct clearway_query {
   const struct clearway_target *via;
   // How many via points there are.
   size_t via_count;
-  // Asked often, on the calling thread, whether to give up. It must be quick, and must not
-  // throw or call clearway. Null is allowed.
-  bool (*is_cancelled)(void *context);
+  // Whether to give up. Null is allowed.
+  clearway_is_cancelled is_cancelled;
   // Passed to `is_cancelled`.
   void *context;
 } clearway_query;
@@ -133,7 +169,29 @@ typedef struct clearway_verdict {
   double length;
   // Whether no obstacle is near enough to be measured, so that `min_clearance` is only a limit.
   bool in_the_open;
+  // The index of the first pose that the robot cannot reach clear of obstacles, or the number of
+  // poses if the path is clear.
+  size_t first_blocked;
+  // The index of the first pose that the drive cannot reach from the one before, or the number of
+  // poses if the path is drivable.
+  size_t first_undrivable;
 } clearway_verdict;
+
+// A ROS parameter.
+typedef struct clearway_parameter {
+  // Its name. That of a plugin's own parameter lacks the plugin's name and the dot.
+  const char *name;
+  // Its value as ROS prints it: `0.55`, `true` or `[static_layer, inflation_layer]`.
+  const char *value;
+} clearway_parameter;
+
+// One row of the table of settings. Its strings are static.
+typedef struct clearway_setting {
+  // Its key in the settings file.
+  const char *name;
+  // What it means, with its unit.
+  const char *doc;
+} clearway_setting;
 
 // The narrowest place on the widest way to somewhere that the robot cannot reach.
 typedef struct clearway_bottleneck {
@@ -161,6 +219,18 @@ typedef struct clearway_patch {
   size_t stride;
 } clearway_patch;
 
+// True or false.
+#define CLEARWAY_BOOL 0
+
+// A whole number.
+#define CLEARWAY_INTEGER 1
+
+// A real number.
+#define CLEARWAY_REAL 2
+
+// A word or a list. A setting that is not set is the word `none`.
+#define CLEARWAY_TEXT 3
+
 // The call did what was asked.
 #define CLEARWAY_OK 0
 
@@ -173,7 +243,7 @@ typedef struct clearway_patch {
 // A fault in clearway itself. Free the planner that met it.
 #define CLEARWAY_INTERNAL_ERROR -3
 
-// The query's `is_cancelled` returned true.
+// The caller's `is_cancelled` returned true.
 #define CLEARWAY_CANCELLED 200
 
 // The start is not on the map.
@@ -201,6 +271,15 @@ extern "C" {
 
 // The default settings, and no robot yet.
 clearway_status clearway_config_new(struct clearway_config **out);
+
+// A copy, on which to try several changes that must all hold.
+clearway_status clearway_config_copy(const struct clearway_config *config,
+                                     struct clearway_config **out);
+
+// Reads any setting that `clearway_setting_at` lists.
+clearway_status clearway_config_get(const struct clearway_config *config,
+                                    const char *name,
+                                    struct clearway_value *out);
 
 // Sets any key of the settings file to a value as it is typed: ("drive", "omni"),
 // ("smooth", "false"), ("keepout", "none"), ("footprint", "[[0.5, 0.2], [0.5, -0.2], [-0.3, 0]]").
@@ -255,6 +334,13 @@ clearway_status clearway_map_open(const char *path, struct clearway_map **out);
 // Lays a Nav2 keepout mask over the map, so that no part of the robot enters its zones.
 clearway_status clearway_map_add_keepout(struct clearway_map *map, const struct clearway_map *mask);
 
+// Says how a costmap was inflated, with the three numbers of Nav2's inflation layer. A planner then
+// heeds only the costs that those do not explain, which makes updates quicker and paths smoother.
+clearway_status clearway_map_set_inflation(struct clearway_map *map,
+                                           double inscribed_radius,
+                                           double inflation_radius,
+                                           double cost_scaling_factor);
+
 // Frees a map. Planners made from it live on. Null is allowed.
 void clearway_map_free(struct clearway_map *map);
 
@@ -270,6 +356,14 @@ void clearway_plan_free(struct clearway_plan *plan);
 clearway_status clearway_planner_new(const struct clearway_map *map,
                                      const struct clearway_config *config,
                                      struct clearway_planner **out);
+
+// As `clearway_planner_new`, but it returns as soon as `is_cancelled(context)` is true. The work
+// then runs to its end on another thread, and is thrown away.
+clearway_status clearway_planner_new_unless(const struct clearway_map *map,
+                                            const struct clearway_config *config,
+                                            clearway_is_cancelled is_cancelled,
+                                            void *context,
+                                            struct clearway_planner **out);
 
 // Gives a planner another robot and settings, as when a load is picked up. It keeps its map, and
 // its distance field if that still serves. Nothing is changed if the call fails.
@@ -295,6 +389,14 @@ clearway_status clearway_planner_smooth(const struct clearway_planner *planner,
                                         size_t count,
                                         struct clearway_plan **out);
 
+// As `clearway_planner_smooth`, but it gives up once `is_cancelled(context)` is true.
+clearway_status clearway_planner_smooth_unless(const struct clearway_planner *planner,
+                                               const struct clearway_pose *poses,
+                                               size_t count,
+                                               clearway_is_cancelled is_cancelled,
+                                               void *context,
+                                               struct clearway_plan **out);
+
 // Validates a path from anywhere on the map as it is now. One that collides is no error: see
 // `is_clear`.
 clearway_status clearway_planner_check(const struct clearway_planner *planner,
@@ -304,6 +406,74 @@ clearway_status clearway_planner_check(const struct clearway_planner *planner,
 
 // Frees a planner, which no thread may be using. Its plans live on. Null is allowed.
 void clearway_planner_free(struct clearway_planner *planner);
+
+// Makes the state of the plugin `name`, from the parameters that are written under that name. A
+// planner also takes those of Nav2's own planners, such as `tolerance`. Any other gets a note.
+clearway_status clearway_plugin_new(const char *name,
+                                    bool is_planner,
+                                    const struct clearway_parameter *parameters,
+                                    size_t count,
+                                    struct clearway_plugin **out);
+
+// Reads a setting. `radius`, `footprint`, `margin` and `clearance` are the word `auto` while they
+// follow the costmap.
+clearway_status clearway_plugin_get(const struct clearway_plugin *plugin,
+                                    const char *name,
+                                    struct clearway_value *out);
+
+// Changes settings from the next request on: all of them or, if one is bad, none. With `only_check`
+// none is changed either way. Names that are not settings are passed over.
+clearway_status clearway_plugin_set(const struct clearway_plugin *plugin,
+                                    const struct clearway_parameter *parameters,
+                                    size_t count,
+                                    bool only_check);
+
+// Takes all the parameters of the costmap's node, for its padding and its inflation.
+clearway_status clearway_plugin_set_costmap_parameters(const struct clearway_plugin *plugin,
+                                                       const struct clearway_parameter *parameters,
+                                                       size_t count);
+
+// Takes the costmap's footprint, in the robot's frame. Nav2's 16 corners for a radius become a
+// disc again. A published footprint `is_padded`. One that is no outline fails the next request.
+clearway_status clearway_plugin_set_footprint(const struct clearway_plugin *plugin,
+                                              const struct clearway_point *corners,
+                                              size_t count,
+                                              bool is_padded);
+
+// Copies the costmap and does no more, so its lock need be held only for this. If the call fails,
+// so do requests, until a good costmap is given. `inscribed_radius` is the one that the costmap was
+// inflated with, and matters only if its parameters have been given.
+clearway_status clearway_plugin_set_costs(const struct clearway_plugin *plugin,
+                                          const struct clearway_grid *grid,
+                                          const uint8_t *costs,
+                                          double inscribed_radius);
+
+// Does now what the next request would have to do first.
+clearway_status clearway_plugin_prepare(const struct clearway_plugin *plugin);
+
+// As `clearway_planner_replan` on the latest costmap, from the latest path to the same goal. A goal
+// off the map is refused, whatever the tolerance.
+clearway_status clearway_plugin_plan(const struct clearway_plugin *plugin,
+                                     const struct clearway_query *query,
+                                     struct clearway_plan **out);
+
+// As `clearway_planner_smooth` on the latest costmap, within `seconds` if that is above 0.
+clearway_status clearway_plugin_smooth(const struct clearway_plugin *plugin,
+                                       const struct clearway_pose *poses,
+                                       size_t count,
+                                       double seconds,
+                                       struct clearway_plan **out);
+
+// What there is to log since the last call, a line each. It is never null, and lasts until the next
+// call on this thread.
+const char *clearway_plugin_take_notes(const struct clearway_plugin *plugin);
+
+// Frees a plugin's state, which no thread may be using. Its plans live on. Null is allowed.
+void clearway_plugin_free(struct clearway_plugin *plugin);
+
+// Whether there is a setting with this index, counting from 0. If so, `out` gets it. The robot's
+// `radius`, `footprint` and `drive` come first. Null is allowed.
+bool clearway_setting_at(size_t index, struct clearway_setting *out);
 
 // Where and why this thread's latest failed call failed, in UTF-8. It is never null, and lasts
 // until another call fails on this thread.
@@ -317,7 +487,7 @@ bool clearway_last_bottleneck(struct clearway_bottleneck *out);
 const char *clearway_version(void);
 
 // Makes `map` the planner's map, as when a costmap arrives whole. Only what differs is redone,
-// unless its size or place has changed. Nothing is changed if the call fails.
+// also if it has rolled by whole cells. Nothing is changed if the call fails.
 clearway_status clearway_planner_set_map(const struct clearway_planner *planner,
                                          const struct clearway_map *map);
 

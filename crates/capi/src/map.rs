@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
 
-use clearway::Frame;
+use clearway::{Frame, Inflation};
 use ndarray::ArrayView2;
 
 use crate::pointer::{create, items, required, text};
@@ -92,6 +92,23 @@ pub unsafe extern "C" fn clearway_map_add_keepout(map: *mut Map, mask: *const Ma
         let mask = required("mask", unsafe { mask.as_ref() })?.0.clone();
         let map = required("map", unsafe { map.as_mut() })?;
         map.0 = map.0.clone().with_keepout(&mask);
+        Ok(())
+    })
+}
+
+/// Says how a costmap was inflated, with the three numbers of Nav2's inflation layer. A planner then
+/// heeds only the costs that those do not explain, which makes updates quicker and paths smoother.
+#[unsafe(no_mangle)]
+pub extern "C" fn clearway_map_set_inflation(
+    map: Option<&mut Map>,
+    inscribed_radius: f64,
+    inflation_radius: f64,
+    cost_scaling_factor: f64,
+) -> Status {
+    guard(|| {
+        let Map(map) = required("map", map)?;
+        let inflation = Inflation { inscribed_radius, inflation_radius, cost_scaling_factor };
+        *map = map.clone().with_inflation(inflation)?;
         Ok(())
     })
 }

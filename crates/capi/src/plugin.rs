@@ -149,17 +149,20 @@ pub unsafe extern "C" fn clearway_plugin_set_footprint(
 }
 
 /// Copies the costmap and does no more, so its lock need be held only for this. If the call fails,
-/// so do requests, until a good costmap is given.
+/// so do requests, until a good costmap is given. `inscribed_radius` is the one that the costmap was
+/// inflated with, and matters only if its parameters have been given.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clearway_plugin_set_costs(
     plugin: Option<&Plugin>,
     grid: Option<&Grid>,
     costs: *const u8,
+    inscribed_radius: f64,
 ) -> Status {
     guard(|| {
         let mut live = required("plugin", plugin)?.live();
-        let copied = required("grid", grid)
-            .and_then(|grid| live.set_costs(&grid.frame()?, unsafe { grid.view("costs", costs) }?));
+        let copied = required("grid", grid).and_then(|grid| {
+            live.set_costs(&grid.frame()?, unsafe { grid.view("costs", costs) }?, inscribed_radius)
+        });
         copied.inspect_err(|_| live.forget_costs())
     })
 }

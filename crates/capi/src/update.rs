@@ -26,7 +26,7 @@ pub struct Patch {
 }
 
 /// Makes `map` the planner's map, as when a costmap arrives whole. Only what differs is redone,
-/// unless its size or place has changed. Nothing is changed if the call fails.
+/// also if it has rolled by whole cells. Nothing is changed if the call fails.
 #[unsafe(no_mangle)]
 pub extern "C" fn clearway_planner_set_map(planner: Option<&Planner>, map: Option<&Map>) -> Status {
     guard(|| Ok(required("planner", planner)?.0.write()?.set_map(&required("map", map)?.0)?))

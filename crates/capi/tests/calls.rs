@@ -336,3 +336,11 @@ fn preparing_and_smoothing_are_cancelled_when_asked() {
         assert_eq!([prepared.err(), smoothed.err()], [expected; 2]);
     }
 }
+
+#[test]
+fn a_map_takes_only_an_inflation_that_makes_sense() {
+    let mut map = room();
+    assert_eq!(clearway_map_set_inflation(Some(&mut map), 0.2, 0.7, 3.0), CLEARWAY_OK);
+    assert_eq!(clearway_map_set_inflation(Some(&mut map), 0.2, -0.7, 3.0), CLEARWAY_BAD_ARGUMENT);
+    assert!(message().contains("-0.7"), "{}", message());
+}

@@ -98,7 +98,10 @@ fn set_costs(plugin: &Plugin, grid: &Grid, boxes: &[[f64; 4]]) {
         }
     };
     let costs: Vec<u8> = (0..grid.cols * grid.rows).map(cost).collect();
-    assert_eq!(unsafe { clearway_plugin_set_costs(Some(plugin), Some(grid), costs.as_ptr()) }, 0);
+    assert_eq!(
+        unsafe { clearway_plugin_set_costs(Some(plugin), Some(grid), costs.as_ptr(), RADIUS) },
+        0
+    );
 }
 
 fn running(written: Pairs) -> Box<Plugin> {
@@ -236,7 +239,10 @@ fn bad_input_fails_only_until_it_is_mended() {
     }
     set_footprint(&plugin, &circle(RADIUS, 0.0), false);
     let empty = Grid { cols: 0, ..GRID };
-    assert_ne!(unsafe { clearway_plugin_set_costs(Some(&plugin), Some(&empty), null()) }, 0);
+    assert_ne!(
+        unsafe { clearway_plugin_set_costs(Some(&plugin), Some(&empty), null(), RADIUS) },
+        0
+    );
     assert_eq!(cross(&plugin).err(), Some(CLEARWAY_BAD_ARGUMENT));
     set_costs(&plugin, &GRID, &[WALL]);
     assert!(cross(&plugin).is_ok());
@@ -286,6 +292,21 @@ fn a_window_that_rolls_or_grows_gives_what_a_fresh_one_would() {
         });
         assert!((lengths[0] - lengths[1]).abs() < 0.05, "{lengths:?}");
     }
+}
+
+#[test]
+fn inflation_is_not_paid_for_twice() {
+    let length = |scaling| {
+        let plugin = running(&[("clearance", "0")]);
+        set_costmap_parameters(
+            &plugin,
+            &[COSTMAP, &[("inflation_layer.cost_scaling_factor", scaling)]].concat(),
+        );
+        describe(&cross(&plugin).unwrap()).0.length
+    };
+    // Costs that the layer's numbers do not explain push the path away from the wall.
+    assert!(length("3") < length("30") - 0.1);
+    assert!(length("3") < length("-1") - 0.1);
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 
 use clearway::{
-    Cancel, Config, End, Frame, Map, Nav2Params, Plan, PlanError, Planner, Point, Pose, Query,
+    Cancel, Config, End, Frame, Inflation, Map, Nav2Params, Plan, PlanError, Planner, Point, Pose,
+    Query,
 };
 use ndarray::ArrayView2;
 
@@ -28,6 +29,11 @@ const OVERTAKEN: [&str; 6] = [
 pub(super) struct Live {
     /// The latest costmap.
     map: Option<Map>,
+    /// The one before, whose memory takes the next. The planner shares the latest.
+    spare: Option<Map>,
+    inscribed_radius: f64,
+    /// The inflation layer's numbers, but for the inscribed radius.
+    inflation: Option<Inflation>,
     corners: Vec<crate::Point>,
     is_padded: bool,
     costmap_parameters: Nav2Params,
@@ -47,6 +53,7 @@ impl Live {
         for (name, value) in values.iter().filter(|(name, _)| !OVERTAKEN.contains(name)) {
             self.costmap_parameters.set(COSTMAP_NODE, name, value);
         }
+        self.inflation = self.costmap_parameters.inflation(0.0);
     }
 
     pub fn set_outline(&mut self, corners: &[crate::Point], is_padded: bool) {
@@ -56,14 +63,32 @@ impl Live {
     }
 
     /// Only copies, since the caller holds the costmap's lock.
-    pub fn set_costs(&mut self, frame: &Frame, costs: ArrayView2<'_, u8>) -> Result<()> {
-        match &mut self.map {
-            Some(map) if map.frame() == frame => map.costs_mut().assign(&costs),
-            map => {
-                *map = Some(Map::from_costs(costs.to_owned(), frame.resolution(), frame.origin())?)
+    pub fn set_costs(
+        &mut self,
+        frame: &Frame,
+        costs: ArrayView2<'_, u8>,
+        inscribed_radius: f64,
+    ) -> Result<()> {
+        let map = match self.spare.take().filter(|spare| spare.frame() == frame) {
+            Some(mut spare) => {
+                spare.costs_mut().assign(&costs);
+                spare
             }
-        }
+            None => Map::from_costs(costs.to_owned(), frame.resolution(), frame.origin())?,
+        };
+        (self.spare, self.inscribed_radius) = (self.map.replace(map), inscribed_radius);
         Ok(())
+    }
+
+    /// The latest costmap, with its inflation if that is known. Without, plans are only slower.
+    fn map(&self) -> Result<Map> {
+        let map =
+            self.map.clone().ok_or_else(|| bad_argument("there is no costmap yet; give one"))?;
+        let inflated = self.inflation.and_then(|layer| {
+            let inflation = Inflation { inscribed_radius: self.inscribed_radius, ..layer };
+            map.clone().with_inflation(inflation).ok()
+        });
+        Ok(inflated.unwrap_or(map))
     }
 
     /// Drops the costmap, so that nothing is planned on one that is out of date.
@@ -100,8 +125,7 @@ impl Live {
         let mut config = self.config(parameters)?;
         config.settings.time_limit =
             config.settings.time_limit.into_iter().chain(seconds).reduce(f64::min);
-        let map =
-            self.map.as_ref().ok_or_else(|| bad_argument("there is no costmap yet; give one"))?;
+        let map = &self.map()?;
 
         let before = self.prepared.as_ref().map(|(_, config)| config);
         if before != Some(&config) {

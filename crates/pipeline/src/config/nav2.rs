@@ -17,7 +17,7 @@ mod yaml;
 
 use std::path::Path;
 
-use clearway_map::{FileError, Map};
+use clearway_map::{FileError, Inflation, Map};
 
 use self::import::{Import, Precedence};
 pub use self::params::Nav2Params;
@@ -27,6 +27,19 @@ use crate::SetupError;
 
 /// A yaw that moves no corner of a map by more than this many cells is a saver's rounding.
 const HARMLESS_TURN: f64 = 0.1;
+
+impl Nav2Params {
+    /// How the global costmap's widest inflation layer inflates it, for [`Map::with_inflation`].
+    /// Only the running costmap knows the `inscribed_radius` of its footprint.
+    pub fn inflation(&self, inscribed_radius: f64) -> Option<Inflation> {
+        let mut node = self.nodes().ok()?.global_costmap;
+        let layers = costmap::layers(&mut node).ok()?;
+        let (inflation_radius, _, layer) =
+            costmap::widest_inflation(&mut node, &layers, &mut Vec::new())?;
+        let cost_scaling_factor = node.take_from(layer, "cost_scaling_factor")?.number()?;
+        Some(Inflation { inscribed_radius, inflation_radius, cost_scaling_factor })
+    }
+}
 
 impl Config {
     /// Takes from Nav2's parameters whatever has not been set by name or by a settings file.

@@ -97,18 +97,28 @@ pub(super) fn take_thresholds(import: &mut Import, costmap: &mut Node) -> Result
     Ok(())
 }
 
-/// The widest inflation layer gives the preferred clearance.
-pub(super) fn take_inflation(import: &mut Import, costmap: &mut Node, layers: &[Layer]) {
+/// The widest inflation layer: its radius as a number and as written, and its name.
+pub(super) fn widest_inflation<'a>(
+    costmap: &mut Node,
+    layers: &'a [Layer],
+    ignored: &mut Vec<String>,
+) -> Option<(f64, Parameter, &'a str)> {
     let radii = layers.iter().filter(|layer| layer.kind.ends_with("inflationlayer"));
     let radii = radii.filter_map(|layer| {
         let radius = costmap.take_from(&layer.name, "inflation_radius")?;
         let metres = radius.number();
         if metres.is_none() {
-            import.report.ignored.push(radius.unreadable());
+            ignored.push(radius.unreadable());
         }
-        Some((metres?, radius, &layer.name))
+        Some((metres?, radius, layer.name.as_str()))
     });
-    let Some((metres, radius, layer)) = radii.max_by(|a, b| a.0.total_cmp(&b.0)) else { return };
+    radii.max_by(|a, b| a.0.total_cmp(&b.0))
+}
+
+/// The widest inflation layer gives the preferred clearance.
+pub(super) fn take_inflation(import: &mut Import, costmap: &mut Node, layers: &[Layer]) {
+    let widest = widest_inflation(costmap, layers, &mut import.report.ignored);
+    let Some((metres, radius, layer)) = widest else { return };
     if !import.gives_way(&radius.key, "clearance") {
         import.config.set_inflation_radius(metres);
         let clearance = import.config.inflated_clearance();
