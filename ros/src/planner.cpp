@@ -3,6 +3,7 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 #include <lifecycle_msgs/msg/state.hpp>
 #include <pluginlib/class_list_macros.hpp>
@@ -11,13 +12,22 @@
 
 namespace clearway_nav2 {
 
+// When configuring fails, the server stops the costmap's threads, which it has only just started.
+// It hangs if one of them is not yet running.
+constexpr std::chrono::milliseconds kTimeForThreadsToStart{500};
+
 class Planner : public GlobalPlanner {
  public:
   void configure(const Server::WeakPtr& parent, std::string name, std::shared_ptr<tf2_ros::Buffer>,
                  std::shared_ptr<nav2_costmap_2d::Costmap2DROS> costmap) override {
     server_ = parent;
     costmap_ = costmap;
-    plugin_.emplace(*parent.lock(), name, Plugin::Role::kPlanner);
+    try {
+      plugin_.emplace(*parent.lock(), name, Plugin::Role::kPlanner);
+    } catch (const Failure&) {
+      std::this_thread::sleep_for(kTimeForThreadsToStart);
+      throw;
+    }
     on_costmap_parameters_ =
         costmap->add_on_set_parameters_callback([stale = are_parameters_stale_](const Parameters&) {
           *stale = true;

@@ -139,13 +139,15 @@ void run(const std::vector<std::filesystem::path>& maps, size_t most_queries) {
   for (const auto planner : kPlanners) std::printf(" %s ms (solved) |", planner);
   std::printf("\n|---|--:|--:|");
   for (size_t index = 0; index < kPlanners.size(); ++index) std::printf("--:|");
+  std::printf("\n");
   Figures log_ratios{};
   size_t large = 0;
   for (const auto& yaml : maps) {
     const auto file = std::filesystem::path(yaml).replace_extension(".queries.csv");
     const auto queries = read_queries(file, most_queries);
     const Row row = measure(yaml, queries);
-    std::printf("\n| %s | %.2f | %zu of %zu |", yaml.stem().c_str(), row.cells / 1e6, row.shared,
+    const auto name = yaml.stem() == "map" ? yaml.parent_path().filename() : yaml.stem();
+    std::printf("| %s | %.2f | %zu of %zu |", name.c_str(), row.cells / 1e6, row.shared,
                 queries.size());
     const bool counts = row.cells >= kLargeMap && row.shared > 0;
     large += counts;
@@ -153,9 +155,9 @@ void run(const std::vector<std::filesystem::path>& maps, size_t most_queries) {
       std::printf(" %.2f (%.0f) |", row.mean_ms[index], row.solved[index]);
       if (counts) log_ratios[index] += std::log(row.mean_ms[index] / row.mean_ms[0]);
     }
+    std::printf("\n");
     std::fflush(stdout);
   }
-  std::printf("\n");
   for (size_t index = 1; large > 0 && index < kPlanners.size(); ++index) {
     std::printf("%.1f times as fast as %s, on %zu large maps\n",
                 std::exp(log_ratios[index] / large), kPlanners[index], large);

@@ -339,12 +339,12 @@ TEST_F(Servers, PassThroughPoses) {
 
 TEST_F(Servers, KeepARouteUntilAnotherIsClearlyBetter) {
   start_planner();
-  const Pose above{2, 4.1}, below{2, 3.9};
-  EXPECT_FALSE(passes_above_wall(plan(below, {10.5, 4}).path));
-  EXPECT_TRUE(passes_above_wall(plan(above, kGoal).path));
-  EXPECT_TRUE(passes_above_wall(plan(below, kGoal).path));
+  const Pose above{2, 4.3}, below{2, 3.7}, goal{9, 4};
+  EXPECT_FALSE(passes_above_wall(plan(below, {9.2, 4}).path));
+  EXPECT_TRUE(passes_above_wall(plan(above, goal).path));
+  EXPECT_TRUE(passes_above_wall(plan(below, goal).path));
   move_box({6, 6.9}, 1.6);
-  EXPECT_FALSE(passes_above_wall(plan(below, kGoal).path));
+  EXPECT_FALSE(passes_above_wall(plan(below, goal).path));
 }
 
 TEST_F(Servers, LeadTheRobotOutOfAnObstacle) {

@@ -109,6 +109,8 @@ class Stack {
 
   template <typename Action>
   auto send(const std::string& name, const typename Action::Goal& goal) {
+    // Nav2 loses a goal that arrives while the thread of the last one is ending.
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
     auto handle = await(name, action<Action>(name)->async_send_goal(goal));
     if (!handle) throw std::runtime_error(name + " rejected a goal");
     return handle;
