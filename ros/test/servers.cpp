@@ -339,7 +339,8 @@ TEST_F(Servers, PassThroughPoses) {
 
 TEST_F(Servers, KeepARouteUntilAnotherIsClearlyBetter) {
   start_planner();
-  const Pose above{2, 4.3}, below{2, 3.7}, goal{9, 4};
+  change(kPlanner, {"GridBased.replan_saving", 1.5});
+  const Pose above{2, 4.7}, below{2, 3.3}, goal{9, 4};
   EXPECT_FALSE(passes_above_wall(plan(below, {9.2, 4}).path));
   EXPECT_TRUE(passes_above_wall(plan(above, goal).path));
   EXPECT_TRUE(passes_above_wall(plan(below, goal).path));

@@ -260,7 +260,8 @@ fn a_goal_off_the_map_is_refused_whatever_the_tolerance() {
 
 #[test]
 fn each_goal_keeps_its_route_until_that_is_shut() {
-    let (plugin, above, below, goal) = (running(&[]), [1.0, 3.25], [1.0, 2.75], [9.0, 3.0]);
+    let (plugin, above, below, goal) =
+        (running(&[("replan_saving", "1.5")]), [1.0, 3.6], [1.0, 2.4], [9.0, 3.0]);
     assert!(passes_above(&ask(&plugin, &query(above, goal)).unwrap()));
     assert!(!passes_above(&ask(&plugin, &query(below, [9.3, 3.0])).unwrap()));
     assert!(passes_above(&ask(&plugin, &query(below, goal)).unwrap()));

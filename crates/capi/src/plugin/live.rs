@@ -71,7 +71,9 @@ impl Live {
     ) -> Result<()> {
         let map = match self.spare.take().filter(|spare| spare.frame() == frame) {
             Some(mut spare) => {
-                spare.costs_mut().assign(&costs);
+                let (mut cells, rows_adjoin) = (spare.costs_mut(), "a grid's rows adjoin");
+                let cells = cells.as_slice_mut().expect(rows_adjoin);
+                cells.copy_from_slice(costs.as_slice().expect(rows_adjoin));
                 spare
             }
             None => Map::from_costs(costs.to_owned(), frame.resolution(), frame.origin())?,
