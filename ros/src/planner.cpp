@@ -36,17 +36,19 @@ class Planner : public GlobalPlanner {
   }
 
   void activate() override {
-    const auto server = server_.lock();
     has_had_request_ = false;
-    prepare();
     // The map may arrive at any time from now on.
-    timer_ = server->create_wall_timer(kPreparingPeriod, [this] { prepare(); });
+    timer_ = server_.lock()->create_wall_timer(kPreparingPeriod, [this] { prepare(); });
+    prepare();
   }
 
-  void deactivate() override { timer_.reset(); }
+  void deactivate() override {
+    // When the process ends, this is called on another thread than the timer's.
+    const std::lock_guard lock(mutex_);
+    timer_.reset();
+  }
 
   void cleanup() override {
-    timer_.reset();
     on_costmap_parameters_.reset();
     plugin_.reset();
     costmap_.reset();
@@ -108,12 +110,12 @@ class Planner : public GlobalPlanner {
 
   // Keeps the planner up to date until the first request. From then on, each request does that.
   void prepare() {
-    if (has_had_request_ && timer_) timer_->cancel();
     const std::unique_lock lock(mutex_, std::try_to_lock);
+    if (!lock || !timer_) return;
+    if (has_had_request_) return timer_->cancel();
     // When the process ends, the costmap shuts down by itself.
-    const bool is_active =
-        costmap_->get_current_state().id() == lifecycle_msgs::msg::State::PRIMARY_STATE_ACTIVE;
-    if (has_had_request_ || !lock || !is_active) return;
+    const auto state = costmap_->get_current_state().id();
+    if (state != lifecycle_msgs::msg::State::PRIMARY_STATE_ACTIVE) return;
     try {
       hand_over();
       plugin_->prepare();

@@ -25,10 +25,13 @@ class Smoother : public nav2_core::Smoother {
     timer_ = server_.lock()->create_wall_timer(kPreparingPeriod, [this] { prepare(); });
   }
 
-  void deactivate() override { timer_.reset(); }
+  void deactivate() override {
+    // When the process ends, this is called on another thread than the timer's.
+    const std::lock_guard lock(mutex_);
+    timer_.reset();
+  }
 
   void cleanup() override {
-    timer_.reset();
     plugin_.reset();
     costmap_.reset();
     footprint_.reset();
@@ -76,7 +79,7 @@ class Smoother : public nav2_core::Smoother {
   // read the same subscriber, which is not safe for two threads.
   void prepare() {
     const std::unique_lock lock(mutex_, std::try_to_lock);
-    if (!lock) return;
+    if (!lock || !timer_) return;
     try {
       hand_over();
       timer_->cancel();
