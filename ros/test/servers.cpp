@@ -340,12 +340,15 @@ TEST_F(Servers, PassThroughPoses) {
 TEST_F(Servers, KeepARouteUntilAnotherIsClearlyBetter) {
   start_planner();
   change(kPlanner, {"GridBased.replan_saving", 1.5});
-  const Pose above{2, 4.7}, below{2, 3.3}, goal{9, 4};
-  EXPECT_FALSE(passes_above_wall(plan(below, {9.2, 4}).path));
-  EXPECT_TRUE(passes_above_wall(plan(above, goal).path));
-  EXPECT_TRUE(passes_above_wall(plan(below, goal).path));
-  move_box({6, 6.9}, 1.6);
-  EXPECT_FALSE(passes_above_wall(plan(below, goal).path));
+  const Pose start{2, 3.3}, goal{9, 4}, lower_gap{6, 1.1}, upper_gap{6, 6.9};
+  move_box(lower_gap, 1.6);
+  EXPECT_TRUE(passes_above_wall(plan(start, goal).path));
+  // The lower way opens. It is shorter, but not by enough to change to it.
+  move_box(kInCloset, 0.3);
+  EXPECT_FALSE(passes_above_wall(plan(start, {9.2, 4}).path));
+  EXPECT_TRUE(passes_above_wall(plan(start, goal).path));
+  move_box(upper_gap, 1.6);
+  EXPECT_FALSE(passes_above_wall(plan(start, goal).path));
 }
 
 TEST_F(Servers, LeadTheRobotOutOfAnObstacle) {

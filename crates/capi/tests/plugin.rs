@@ -260,13 +260,15 @@ fn a_goal_off_the_map_is_refused_whatever_the_tolerance() {
 
 #[test]
 fn each_goal_keeps_its_route_until_that_is_shut() {
-    let (plugin, above, below, goal) =
-        (running(&[("replan_saving", "1.5")]), [1.0, 3.6], [1.0, 2.4], [9.0, 3.0]);
-    assert!(passes_above(&ask(&plugin, &query(above, goal)).unwrap()));
-    assert!(!passes_above(&ask(&plugin, &query(below, [9.3, 3.0])).unwrap()));
-    assert!(passes_above(&ask(&plugin, &query(below, goal)).unwrap()));
+    let plugin = running(&[("replan_saving", "1.5")]);
+    let goes_above = |x| passes_above(&ask(&plugin, &query([1.0, 2.4], [x, 3.0])).unwrap());
+    set_costs(&plugin, &GRID, &[WALL, [4.8, 0.0, 5.2, 1.5]]);
+    assert!(goes_above(9.0));
+    // The lower way opens. It is shorter, but not by enough to change to it.
+    set_costs(&plugin, &GRID, &[WALL]);
+    assert!(!goes_above(9.3) && goes_above(9.0));
     set_costs(&plugin, &GRID, &[WALL, [4.8, 4.5, 5.2, 6.0]]);
-    assert!(!passes_above(&ask(&plugin, &query(below, goal)).unwrap()));
+    assert!(!goes_above(9.0));
 }
 
 #[test]
