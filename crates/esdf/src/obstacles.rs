@@ -153,14 +153,14 @@ impl Obstacles {
 
     /// For the 64 cell corners from (`col`, `row`) on, whether the cell to the south-west,
     /// south-east, north-west and north-east of each is blocked.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn around_corners(&self, col: usize, row: usize) -> [u64; 4] {
         let word = |right, up| self.ringed.word_from(col + right, row + up);
         [word(0, 0), word(1, 0), word(0, 1), word(1, 1)]
     }
 
     /// Which of the 64 cell corners from (`col`, `row`) on touch a blocked cell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn touched_corners(&self, col: usize, row: usize) -> u64 {
         let [sw, se, nw, ne] = self.around_corners(col, row);
         sw | se | nw | ne

@@ -92,7 +92,9 @@ impl SoftCosts {
 
     fn kinds_in(&self, cells: &Window) -> u8 {
         let chunks = cells.cols.start / CHUNK..cells.cols.end.div_ceil(CHUNK);
-        self.kinds.slice(s![cells.rows.clone(), chunks]).fold(0, |all, kinds| all | kinds)
+        let look =
+            || self.kinds.slice(s![cells.rows.clone(), chunks]).fold(0, |all, kinds| all | kinds);
+        if self.counts == [0; 3] { 0 } else { look() }
     }
 
     /// Reads the own costs of the chunks that hold `cells`.

@@ -4,6 +4,8 @@
 //! offsets, a vector of corners at a time, until no further offset can win. That is more arithmetic
 //! than a lower envelope of parabolas, but has no branch a corner.
 
+use std::ops::Range;
+
 use clearway_map::Window;
 use clearway_motion::simd::simd_level;
 use fearless_simd::{dispatch, mask8x64, prelude::*, u8x64, u16x32};
@@ -15,11 +17,9 @@ use crate::Obstacles;
 
 /// Rows given to a thread at once: few enough that their column distances stay in cache.
 const BAND: usize = 128;
-/// Offsets tried between two looks at whether a further one can win.
-const UNROLL: usize = 4;
+/// Offsets are tried this many at a time, unless none of their columns can win.
+const GROUP: usize = 8;
 const LANES: usize = 32;
-/// Beyond the first so many offsets, each as many more are skipped if none of their columns can win.
-const GROUP: usize = 16;
 
 /// Sets the corners of `squared` in `window` to the squared distance to an obstacle, or `reach`².
 pub(crate) fn fill(squared: &mut Array2<u16>, obstacles: &Obstacles, reach: u8, window: &Window) {
@@ -60,9 +60,9 @@ fn sweep<S: Simd>(
         }
     }
 
-    let pad = (usize::from(reach) + GROUP + LANES).next_multiple_of(GROUP);
+    let pad = usize::from(reach) + GROUP + LANES;
     let mut squares = vec![u16::MAX; width + 2 * pad];
-    let mut least = Vec::with_capacity(squares.len() / GROUP);
+    let mut least = [squares.clone(), squares.clone()];
     running.fill(reach);
     for row in (window.rows.start..source.rows.end).rev() {
         step_columns(simd, &mut running, obstacles, source.cols.start, row, reach);
@@ -73,10 +73,10 @@ fn sweep<S: Simd>(
                 *square = u16::from(above.min(below)).pow(2);
             }
             let out = target.row_mut(index).into_slice().expect("rows are contiguous");
+            let least = least_of_groups(&squares, &mut least, pad - GROUP..pad + width);
             combine_columns(
                 simd,
-                &squares,
-                &mut least,
+                [&squares, least],
                 pad + window.cols.start - source.cols.start,
                 out,
             );
@@ -102,40 +102,46 @@ fn step_columns<S: Simd>(
     }
 }
 
-/// `least` is working memory.
+/// At each index in `span`, the least of the group of `squares` that begins there.
 #[inline(always)]
-fn combine_columns<S: Simd>(
-    simd: S,
+fn least_of_groups<'a>(
     squares: &[u16],
-    least: &mut Vec<u16>,
-    first: usize,
-    out: &mut [u16],
-) {
-    least.clear();
+    [a, b]: &'a mut [Vec<u16>; 2],
+    span: Range<usize>,
+) -> &'a [u16] {
+    const { assert!(GROUP == 8) };
+    widen(&squares[span.start..], 1, &mut a[span.clone()]);
+    widen(&a[span.start..], 2, &mut b[span.clone()]);
+    widen(&b[span.start..], 4, &mut a[span]);
+    a
+}
+
+#[inline(always)]
+fn widen(from: &[u16], by: usize, to: &mut [u16]) {
+    for (least, (first, second)) in to.iter_mut().zip(from.iter().zip(&from[by..])) {
+        *least = (*first).min(*second);
+    }
+}
+
+#[inline(always)]
+fn combine_columns<S: Simd>(simd: S, [squares, least]: [&[u16]; 2], first: usize, out: &mut [u16]) {
     for (index, chunk) in out.chunks_mut(LANES).enumerate() {
         let at = first + index * LANES;
-        let mut best = u16x32::from_slice(simd, &squares[at..at + LANES]);
-        let mut offset = 1;
+        let (mut best, mut offset) = (load(simd, squares, at), 1);
         while best.simd_gt(saturated_square(offset)).any_true() {
-            if offset % GROUP == 1 && offset > 1 {
-                if least.is_empty() {
-                    find_least(squares, least);
-                }
-                let nearest =
-                    least[(at + 1 - offset - GROUP) / GROUP].min(least[(at + offset) / GROUP]);
-                if !best.simd_gt(nearest.saturating_add(saturated_square(offset))).any_true() {
-                    offset += GROUP;
-                    continue;
+            let [left, right] = [at + 1 - offset - GROUP, at + offset];
+            let hope = load(simd, least, left)
+                .min(load(simd, least, right))
+                .saturating_add(saturated_square(offset));
+            if best.simd_gt(hope).any_true() {
+                let (left, right) =
+                    (&squares[left..][..LANES + GROUP], &squares[right..][..LANES + GROUP]);
+                for step in 0..GROUP {
+                    let nearer = load(simd, left, GROUP - 1 - step).min(load(simd, right, step));
+                    best = best.min(nearer.saturating_add(saturated_square(offset + step)));
                 }
             }
-            let left = &squares[at + 1 - offset - UNROLL..][..LANES + UNROLL];
-            let right = &squares[at + offset..][..LANES + UNROLL];
-            for step in 0..UNROLL {
-                let left = u16x32::from_slice(simd, &left[UNROLL - 1 - step..][..LANES]);
-                let right = u16x32::from_slice(simd, &right[step..][..LANES]);
-                best = best.min(left.min(right).saturating_add(saturated_square(offset + step)));
-            }
-            offset += UNROLL;
+            offset += GROUP;
         }
         if chunk.len() == LANES {
             best.store_slice(chunk);
@@ -145,18 +151,9 @@ fn combine_columns<S: Simd>(
     }
 }
 
-/// For each group of `squares`, the least of all that a group of offsets reads if it begins there.
 #[inline(always)]
-fn find_least(squares: &[u16], least: &mut Vec<u16>) {
-    const READ: usize = LANES / GROUP + 2;
-    for group in squares.as_chunks::<GROUP>().0 {
-        least.push(group.iter().fold(u16::MAX, |least, &square| least.min(square)));
-    }
-    least.extend([u16::MAX; READ - 1]);
-    for index in 0..=least.len() - READ {
-        least[index] =
-            least[index..index + READ].iter().fold(u16::MAX, |least, &next| least.min(next));
-    }
+fn load<S: Simd>(simd: S, values: &[u16], at: usize) -> u16x32<S> {
+    u16x32::from_slice(simd, &values[at..][..LANES])
 }
 
 #[inline(always)]

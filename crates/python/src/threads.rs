@@ -60,6 +60,12 @@ fn shared_pool(_gil: Python<'_>) -> Result<Arc<ThreadPool>> {
 
 /// For work that may use rayon, and whose time is bounded by the size of its input.
 pub fn on_pool<T: Send>(py: Python<'_>, work: impl FnOnce() -> T + Send) -> Result<T> {
+    // Moving to a pool's thread takes as long as a small update, and leaves this core's cache cold.
+    // So the first process to get here works in place, with rayon's global pool.
+    static FIRST: OnceLock<u32> = OnceLock::new();
+    if *FIRST.get_or_init(std::process::id) == std::process::id() {
+        return Ok(py.detach(work));
+    }
     let pool = shared_pool(py)?;
     Ok(py.detach(|| pool.install(work)))
 }
