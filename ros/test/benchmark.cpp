@@ -17,6 +17,8 @@ constexpr size_t kDefaultQueries = 40;
 constexpr double kBoxSide = 0.3, kBoxDistance = 1.2;
 // The ratios at the end are for maps of so many cells or more.
 constexpr double kLargeMap = 1e6;
+// The sine of half a yaw that is only rounding.
+constexpr double kUnturned = 1e-5;
 // The first is clearway, which the others are compared with.
 constexpr std::array kPlanners{"clearway", "NavFn", "ThetaStar", "Smac2D"};
 using Figures = std::array<double, kPlanners.size()>;
@@ -100,11 +102,15 @@ struct Row {
 Row measure(const std::filesystem::path& yaml, const std::vector<Query>& queries) {
   Stack stack;
   stack.serve_map(std::filesystem::absolute(yaml));
+  if (std::abs(stack.map()->info.origin.orientation.z) > kUnturned) {
+    throw std::runtime_error("the origin of " + yaml.string() +
+                             " has a yaw, which Nav2 ignores; write 0, and make the queries again");
+  }
   stack.place_robot(queries.at(0).start);
   stack.launch("nav2_planner", "planner_server", "planner_server", {kParameters});
   stack.bring_up("planner_server");
   // The first plan of each allocates its memory, and is not timed.
-  wait_until("the map in the costmap", [&] {
+  wait_until("a path for the first query, which must have one", [&] {
     stack.settle();
     return stack.plan(queries[0].goal, queries[0].start, kPlanners[0]).error_code == 0;
   });
@@ -146,7 +152,7 @@ void run(const std::vector<std::filesystem::path>& maps, size_t most_queries) {
     const auto file = std::filesystem::path(yaml).replace_extension(".queries.csv");
     const auto queries = read_queries(file, most_queries);
     const Row row = measure(yaml, queries);
-    const auto name = yaml.stem() == "map" ? yaml.parent_path().filename() : yaml.stem();
+    const auto name = yaml.parent_path().filename() / yaml.stem();
     std::printf("| %s | %.2f | %zu of %zu |", name.c_str(), row.cells / 1e6, row.shared,
                 queries.size());
     const bool counts = row.cells >= kLargeMap && row.shared > 0;
