@@ -110,6 +110,7 @@ impl Validator<'_> {
     /// The clearance of a few circles within the body, which takes a few reads of the world's field.
     /// The true clearance is at most 0.72 cell more, unless this is past the field's reach.
     #[inline]
+    #[expect(clippy::needless_bitwise_bool, reason = "the lazy operators would branch")]
     pub fn rough_clearance(&self, at: &GridIsometry) -> f64 {
         let field = self.world.field();
         let (cols, reach) = (field.squared().ncols(), field.reach() as f32);

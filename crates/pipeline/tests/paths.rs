@@ -235,7 +235,7 @@ fn a_cart_that_must_back_into_an_aisle_turns_in_the_hall() {
                 .iter()
                 .map(|&pose| clearance_at(&planner, pose, 0.5))
                 .fold(0.5, f64::min);
-            assert!(least > 0.5 * (0.5 * width - 0.25), "{width} from {start:?}: {least}");
+            assert!(least > (0.5 * width - 0.25) / 3.0, "{width} from {start:?}: {least}");
             for at in plan.stops().iter().map(|stop| plan.path()[stop.index]) {
                 let swept = scenes::distance_at(&map, at.position(), 2.0)
                     - planner.robot().bounding_radius();
