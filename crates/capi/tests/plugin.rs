@@ -301,6 +301,7 @@ fn a_window_that_rolls_or_grows_gives_what_a_fresh_one_would() {
 fn inflation_is_not_paid_for_twice() {
     let length = |scaling| {
         let plugin = running(&[("clearance", "0")]);
+        assert_eq!(clearway_plugin_prepare(Some(&plugin)), CLEARWAY_OK);
         set_costmap_parameters(
             &plugin,
             &[COSTMAP, &[("inflation_layer.cost_scaling_factor", scaling)]].concat(),
@@ -310,6 +311,22 @@ fn inflation_is_not_paid_for_twice() {
     // Costs that the layer's numbers do not explain push the path away from the wall.
     assert!(length("3") < length("30") - 0.1);
     assert!(length("3") < length("-1") - 0.1);
+}
+
+#[test]
+fn the_latest_costmap_counts_whatever_came_between() {
+    let (plugin, shut) = (running(&[]), [[4.8, 0.0, 5.2, 6.0]]);
+    assert!(cross(&plugin).is_ok());
+    set_costs(&plugin, &GRID, &shut);
+    set_costs(&plugin, &GRID, &[WALL]);
+    assert!(cross(&plugin).is_ok());
+
+    // This spacing is too fine for the map, so the planner is lost along with the request.
+    set_costs(&plugin, &GRID, &shut);
+    assert_eq!(set(&plugin, &[("spacing", "0.0001")], false), CLEARWAY_OK);
+    assert_eq!(cross(&plugin).err(), Some(CLEARWAY_BAD_ARGUMENT));
+    assert_eq!(set(&plugin, &[("spacing", "none")], false), CLEARWAY_OK);
+    assert_eq!(cross(&plugin).err(), Some(CLEARWAY_NO_PATH));
 }
 
 #[test]
