@@ -23,13 +23,18 @@ def test_a_search_that_gives_up_raises_a_kind_of_no_path():
     with pytest.raises(clearway.NoPathError) as caught:
         planner.plan((1.025, 2.025, 0), (4.5, 2))
     error = pickle.loads(pickle.dumps(caught.value))
-    assert (type(error), error.status, error.nav2_code) == (clearway.NotFoundError, "not_found", 208)
+    assert (type(error), error.status, error.nav2_code) == (
+        clearway.NotFoundError,
+        "not_found",
+        208,
+    )
 
 
 def test_a_pause_survives_into_the_trajectory(room):
     planner = clearway.Planner(room, radius=0.2, stop_at_via=True)
     plan = planner.plan((1, 2), (4, 2), via=[(2.5, 2)])
-    assert [stop["kind"] for stop in plan.stops] == ["via"] and plan.unsmoothed is None
+    assert [stop["kind"] for stop in plan.stops] == ["via"]
+    assert plan.unsmoothed is None
     rolling = clearway.Trajectory(planner, [(1, 2), (4, 2)]).duration
     for path in (plan, plan.path):
         assert clearway.Trajectory(planner, path).duration > rolling + 0.5
@@ -41,7 +46,8 @@ def test_inflation_that_is_told_leaves_the_path_of_the_bare_map(costs, room):
     soft = 252 * np.exp(-3 * (distances - 0.22))
     inflated = np.select([costs > 0, distances <= 0.22, distances <= 0.7], [254, 253, soft])
     told = clearway.Map.from_costs(inflated.astype(np.uint8), 0.05, inflation=(0.22, 0.7, 3))
-    assert pickle.loads(pickle.dumps(told)).inflation == (0.22, 0.7, 3) and room.inflation is None
+    assert pickle.loads(pickle.dumps(told)).inflation == (0.22, 0.7, 3)
+    assert room.inflation is None
     ours, bare = (clearway.Planner(it, radius=0.22).plan((1, 1), (9, 1)) for it in (told, room))
     assert ours.length == pytest.approx(bare.length, abs=0.01)
     for bad in [(0.22, 0.7), (0.22, -1, 3), (0.22, np.nan, 3), "wide"]:
