@@ -440,9 +440,9 @@ clearway_status clearway_plugin_set_footprint(const struct clearway_plugin *plug
                                               size_t count,
                                               bool is_padded);
 
-// Copies the costmap and does no more, so its lock need be held only for this. If the call fails,
-// so do requests, until a good costmap is given. `inscribed_radius` is the one that the costmap was
-// inflated with, and matters only if its parameters have been given.
+// Copies what is new in the costmap and does no more, so its lock need be held only for this. If the
+// call fails, so do requests, until a good costmap is given. `inscribed_radius` is the one that the
+// costmap was inflated with, and matters only if its parameters have been given.
 clearway_status clearway_plugin_set_costs(const struct clearway_plugin *plugin,
                                           const struct clearway_grid *grid,
                                           const uint8_t *costs,

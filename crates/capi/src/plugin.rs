@@ -148,9 +148,9 @@ pub unsafe extern "C" fn clearway_plugin_set_footprint(
     })
 }
 
-/// Copies the costmap and does no more, so its lock need be held only for this. If the call fails,
-/// so do requests, until a good costmap is given. `inscribed_radius` is the one that the costmap was
-/// inflated with, and matters only if its parameters have been given.
+/// Copies what is new in the costmap and does no more, so its lock need be held only for this. If the
+/// call fails, so do requests, until a good costmap is given. `inscribed_radius` is the one that the
+/// costmap was inflated with, and matters only if its parameters have been given.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn clearway_plugin_set_costs(
     plugin: Option<&Plugin>,

@@ -75,7 +75,7 @@ impl World {
     pub fn move_to(&mut self, map: &Map) -> Changes {
         assert!(self.can_move_to(map), "the map is another grid");
         let shift = self.map.shift_to(map).unwrap_or_default();
-        let cells = std::mem::replace(&mut self.map, map.clone()).differences(map, shift);
+        let cells = std::mem::replace(&mut self.map, map.clone()).differences(map.costs(), shift);
         self.update(shift, &cells)
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use ndarray::ArrayView2;
+
 use crate::{Map, Window};
 
 /// Scattered changes are gathered into squares of this many cells.
@@ -23,14 +25,18 @@ impl Map {
             .then(|| [corner.x, corner.y].map(|by| by.round() as isize))
     }
 
-    /// Windows of `next`, which lies `shift` further on, round the cells that both maps have and in
-    /// which they differ.
-    pub fn differences(&self, next: &Self, shift: [isize; 2]) -> Vec<Window> {
+    /// Windows round the cells that this map shares with the costs `next`, which lie `shift` further on,
+    /// and in which the two differ.
+    ///
+    /// # Panics
+    /// Unless `next` has this map's size, and is contiguous by rows.
+    pub fn differences(&self, next: ArrayView2<'_, u8>, shift: [isize; 2]) -> Vec<Window> {
+        assert_eq!(next.dim(), self.costs().dim(), "the grids differ in size");
         let (frame, mut found) = (self.frame(), BTreeMap::new());
         let shared = |by: isize, len: usize| {
             by.min(0).unsigned_abs()..len.saturating_sub(by.max(0).unsigned_abs())
         };
-        let (cols, (old, new)) = (shared(shift[0], frame.cols()), (self.costs(), next.costs()));
+        let (cols, (old, new)) = (shared(shift[0], frame.cols()), (self.costs(), next.reborrow()));
         let [old, new] =
             [old, new].map(|costs| costs.to_slice().expect("a map's cells are contiguous"));
         for row in shared(shift[1], frame.rows()).filter(|_| !cols.is_empty()) {

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use clearway::{
-    Cancel, Config, End, Frame, Inflation, Map, Nav2Params, Plan, PlanError, Planner, Point, Pose,
-    Query,
+    Cancel, Cell, Config, End, Frame, Inflation, Map, Nav2Params, Plan, PlanError, Planner, Point,
+    Pose, Query, Window,
 };
-use ndarray::ArrayView2;
+use ndarray::{Array2, ArrayView2, s};
 
 use super::parameters::Parameters;
 use super::{COSTMAP_NODE, outline};
@@ -15,6 +15,8 @@ use crate::status::{Result, bad_argument};
 
 /// So many routes are kept, since a request through several poses asks for each leg in turn.
 const MOST_ROUTES: usize = 64;
+/// Each patch is an update of its own, so a costmap that differs in more places is taken whole.
+const MOST_PATCHES: usize = 8;
 /// The costmap's parameters that the live cells and corners have overtaken.
 const OVERTAKEN: [&str; 6] = [
     "footprint",
@@ -25,12 +27,17 @@ const OVERTAKEN: [&str; 6] = [
     "inscribed_obstacle_cost_value",
 ];
 
+/// The latest costmap.
+enum Costs {
+    Whole(Map),
+    /// Where it differs from the planner's map. Finding that reads a large costmap once, where a copy
+    /// and a comparison would take longer than the plan.
+    Patches(Vec<(Cell, Array2<u8>)>),
+}
+
 #[derive(Default)]
 pub(super) struct Live {
-    /// The latest costmap.
-    map: Option<Map>,
-    /// The one before, whose memory takes the next. The planner shares the latest.
-    spare: Option<Map>,
+    costs: Option<Costs>,
     inscribed_radius: f64,
     /// The inflation layer's numbers, but for the inscribed radius.
     inflation: Option<Inflation>,
@@ -62,40 +69,58 @@ impl Live {
         }
     }
 
-    /// Only copies, since the caller holds the costmap's lock.
+    /// Only copies what is new, since the caller holds the costmap's lock.
     pub fn set_costs(
         &mut self,
         frame: &Frame,
         costs: ArrayView2<'_, u8>,
         inscribed_radius: f64,
     ) -> Result<()> {
-        let map = match self.spare.take().filter(|spare| spare.frame() == frame) {
-            Some(mut spare) => {
-                let (mut cells, rows_adjoin) = (spare.costs_mut(), "a grid's rows adjoin");
-                let cells = cells.as_slice_mut().expect(rows_adjoin);
-                cells.copy_from_slice(costs.as_slice().expect(rows_adjoin));
-                spare
+        let known = self.prepared.as_ref().map(|(planner, _)| planner.map());
+        let changed =
+            known.filter(|map| map.frame() == frame).map(|map| map.differences(costs, [0, 0]));
+        self.costs = Some(match changed.filter(|windows| windows.len() <= MOST_PATCHES) {
+            Some(windows) => {
+                let patches = windows.into_iter().map(|Window { cols, rows }| {
+                    (
+                        Cell { col: cols.start, row: rows.start },
+                        costs.slice(s![rows, cols]).to_owned(),
+                    )
+                });
+                Costs::Patches(patches.collect())
             }
-            None => Map::from_costs(costs.to_owned(), frame.resolution(), frame.origin())?,
-        };
-        (self.spare, self.inscribed_radius) = (self.map.replace(map), inscribed_radius);
+            None => Costs::Whole(copied(frame, costs)?),
+        });
+        self.inscribed_radius = inscribed_radius;
         Ok(())
     }
 
     /// The latest costmap, with its inflation if that is known. Without, plans are only slower.
-    fn map(&self) -> Result<Map> {
-        let map =
-            self.map.clone().ok_or_else(|| bad_argument("there is no costmap yet; give one"))?;
-        let inflated = self.inflation.and_then(|layer| {
-            let inflation = Inflation { inscribed_radius: self.inscribed_radius, ..layer };
-            map.clone().with_inflation(inflation).ok()
-        });
-        Ok(inflated.unwrap_or(map))
+    fn latest_map(&mut self) -> Result<Map> {
+        let (inscribed_radius, layer) = (self.inscribed_radius, self.inflation);
+        let inflated =
+            |map: &Map| map.clone().with_inflation(Inflation { inscribed_radius, ..layer? }).ok();
+        let map = match (&mut self.costs, &mut self.prepared) {
+            (Some(Costs::Whole(map)), _) => &*map,
+            (Some(Costs::Patches(patches)), Some((planner, _))) => {
+                for (corner, patch) in patches.drain(..) {
+                    planner.set_patch(corner, patch.view())?;
+                }
+                planner.map()
+            }
+            _ => return Err(bad_argument("there is no costmap yet; give one")),
+        };
+        match inflated(map) {
+            Some(map) => Ok(map),
+            // A map cannot be told that it is no longer inflated.
+            None if map.inflation().is_some() => copied(map.frame(), map.costs()),
+            None => Ok(map.clone()),
+        }
     }
 
     /// Drops the costmap, so that nothing is planned on one that is out of date.
     pub fn forget_costs(&mut self) {
-        self.map = None;
+        self.costs = None;
     }
 
     /// Drops what a call that failed midway may have left half done.
@@ -127,7 +152,8 @@ impl Live {
         let mut config = self.config(parameters)?;
         config.settings.time_limit =
             config.settings.time_limit.into_iter().chain(seconds).reduce(f64::min);
-        let map = &self.map()?;
+        let is_patched = matches!(self.costs, Some(Costs::Patches(_)));
+        let map = &self.latest_map()?;
 
         let before = self.prepared.as_ref().map(|(_, config)| config);
         if before != Some(&config) {
@@ -141,10 +167,15 @@ impl Live {
         let size = |frame: &Frame| (frame.cols(), frame.rows(), frame.resolution());
         let updated = self.prepared.take().and_then(|(mut planner, before)| {
             (size(planner.map().frame()) == size(map.frame())).then_some(())?;
-            planner.set_map(map).ok()?;
+            if !is_patched || planner.map().inflation() != map.inflation() {
+                planner.set_map(map).ok()?;
+            }
             if before == config { Some(planner) } else { config.reconfigure(&planner).ok() }
         });
+        // If preparing fails, the costmap must outlive the planner that held it.
+        self.costs = Some(Costs::Whole(map.clone()));
         let planner = updated.map_or_else(|| prepare(&config, map, cancel), Ok)?;
+        self.costs = Some(Costs::Patches(Vec::new()));
         Ok(&self.prepared.insert((planner, config)).0)
     }
 
@@ -163,6 +194,10 @@ impl Live {
         self.routes.truncate(MOST_ROUTES);
         Ok(plan)
     }
+}
+
+fn copied(frame: &Frame, costs: ArrayView2<'_, u8>) -> Result<Map> {
+    Ok(Map::from_costs(costs.to_owned(), frame.resolution(), frame.origin())?)
 }
 
 /// Nav2 refuses a goal off the map, even where its tolerance reaches onto it.
