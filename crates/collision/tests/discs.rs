@@ -233,7 +233,7 @@ fn an_edit_equals_a_fresh_build() {
                 rows,
             );
             let value = [0, 0, 90, 253, 254, 255][random.random_range(0..6)];
-            let changes = world.edit(&cells, |mut patch| patch.fill(value));
+            let changes = world.edit(&[cells], |_, mut patch| patch.fill(value));
             assert!(world == World::new(world.map(), allow_unknown, reach));
             let disc = Disc::new(&world, Cells(2.6)).guarded();
             lattice.update(&disc, changes.shift, &changes.cells);

@@ -52,14 +52,23 @@ impl World {
         deflation(&self.map, &self.field, inscribed).as_ref() == self.costs.deflation()
     }
 
-    /// Lets `change` rewrite the costs in `cells`, then redoes what depends on them. The result
-    /// equals a world built from the changed map.
+    /// Lets `change` rewrite the costs in each of `windows`, which it gets with its index, then redoes
+    /// what depends on them. The result equals a world built from the changed map.
     ///
     /// # Panics
-    /// If `cells` is not within the map.
-    pub fn edit(&mut self, cells: &Window, change: impl FnOnce(ArrayViewMut2<'_, u8>)) -> Changes {
-        change(self.map.costs_mut().slice_mut(s![cells.rows.clone(), cells.cols.clone()]));
-        self.update([0, 0], std::slice::from_ref(cells))
+    /// If a window is not within the map.
+    pub fn edit(
+        &mut self,
+        windows: &[Window],
+        mut change: impl FnMut(usize, ArrayViewMut2<'_, u8>),
+    ) -> Changes {
+        for (index, cells) in windows.iter().enumerate() {
+            change(
+                index,
+                self.map.costs_mut().slice_mut(s![cells.rows.clone(), cells.cols.clone()]),
+            );
+        }
+        self.update([0, 0], windows)
     }
 
     /// Whether [`move_to`](Self::move_to) can take `map`: it is the same grid but for a shift by whole

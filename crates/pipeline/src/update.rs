@@ -19,18 +19,33 @@ impl Planner {
     /// # Errors
     /// If the patch does not lie within the map. Nothing is changed then.
     pub fn set_patch(&mut self, corner: Cell, patch: ArrayView2<'_, u8>) -> Result<(), SetupError> {
-        if patch.is_empty() {
-            return Ok(());
-        }
-        let end = |start: usize, len: usize| start.saturating_add(len);
-        let cells = Window {
-            cols: corner.col..end(corner.col, patch.ncols()),
-            rows: corner.row..end(corner.row, patch.nrows()),
+        self.set_patches(&[(corner, patch)])
+    }
+
+    /// As [`set_patch`](Self::set_patch) for each of `patches` in turn, but in one update. That is
+    /// quicker, above all where one holds an obstacle and another its inflation.
+    ///
+    /// # Errors
+    /// If a patch does not lie within the map. Nothing is changed then.
+    pub fn set_patches(
+        &mut self,
+        patches: &[(Cell, ArrayView2<'_, u8>)],
+    ) -> Result<(), SetupError> {
+        let patches: Vec<_> = patches.iter().filter(|(_, patch)| !patch.is_empty()).collect();
+        let span = |start: usize, len: usize| start..start.saturating_add(len);
+        let window = |(corner, patch): &&(Cell, ArrayView2<'_, u8>)| Window {
+            cols: span(corner.col, patch.ncols()),
+            rows: span(corner.row, patch.nrows()),
         };
-        self.check_cell(Cell { col: cells.cols.end - 1, row: cells.rows.end - 1 })?;
-        self.edit(&cells, |mut costs| costs.assign(&patch));
-        self.scene.forget_zones(cells.cells());
-        self.marks.forget_within(&cells);
+        let windows: Vec<Window> = patches.iter().map(window).collect();
+        for cells in &windows {
+            self.check_cell(Cell { col: cells.cols.end - 1, row: cells.rows.end - 1 })?;
+        }
+        self.edit(&windows, |index, mut costs| costs.assign(&patches[index].1));
+        for cells in &windows {
+            self.scene.forget_zones(cells.cells());
+            self.marks.forget_within(cells);
+        }
         Ok(())
     }
 
@@ -58,18 +73,20 @@ impl Planner {
             .into_iter()
             .filter(|((_, index), value)| self.map().costs()[*index] != *value)
             .collect();
-        for cluster in real.chunk_by(|a, b| a.0.0 == b.0.0) {
+        let clusters: Vec<_> = real.chunk_by(|a, b| a.0.0 == b.0.0).collect();
+        let around = clusters.iter().map(|cluster| {
             let span = |axis: usize| {
                 let indices = cluster.iter().map(|((_, index), _)| index[axis]);
                 indices.clone().min().unwrap_or(0)..indices.max().unwrap_or(0) + 1
             };
-            let cells = Window { rows: span(0), cols: span(1) };
-            self.edit(&cells, |mut costs| {
-                for ((_, [row, col]), value) in cluster {
-                    costs[[row - cells.rows.start, col - cells.cols.start]] = *value;
-                }
-            });
-        }
+            Window { rows: span(0), cols: span(1) }
+        });
+        let windows: Vec<Window> = around.collect();
+        self.edit(&windows, |index, mut costs| {
+            for ((_, [row, col]), value) in clusters[index] {
+                costs[[row - windows[index].rows.start, col - windows[index].cols.start]] = *value;
+            }
+        });
     }
 
     /// Makes `map` the planner's map, as when a costmap arrives whole. Only what differs is redone,
@@ -140,9 +157,12 @@ impl Planner {
         )))
     }
 
-    fn edit(&mut self, cells: &Window, change: impl FnOnce(ArrayViewMut2<'_, u8>)) {
+    fn edit(&mut self, windows: &[Window], change: impl FnMut(usize, ArrayViewMut2<'_, u8>)) {
+        if windows.is_empty() {
+            return;
+        }
         // Planners that share the field keep the map as it was.
-        let changes = Arc::make_mut(&mut self.scene.world).edit(cells, change);
+        let changes = Arc::make_mut(&mut self.scene.world).edit(windows, change);
         self.index.update(&self.scene.world, &changes);
     }
 }

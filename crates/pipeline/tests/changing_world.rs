@@ -27,7 +27,8 @@ fn updates_equal_a_fresh_build() {
                 (random.random_range(1..30), random.random_range(1..30)),
                 values[random.random_range(0..values.len())],
             );
-            planner.set_patch(corner, patch.view()).unwrap();
+            let beside = Cell { col: corner.col / 2, ..corner };
+            planner.set_patches(&[(corner, patch.view()), (beside, patch.t())]).unwrap();
             planner.add_points(&[
                 random_point(&mut random, &map),
                 random_point(&mut random, &map),

@@ -1,7 +1,7 @@
 //! Finding where a curve is not good enough. Places are distances along the reference path.
 
 use clearway_collision::{Disc, ESTIMATE_ERROR, Validator};
-use clearway_map::GridPose;
+use clearway_map::{GridPose, Vector};
 use clearway_motion::Step;
 
 use crate::Smoother;
@@ -17,6 +17,9 @@ const LEAST_GRAZE: f64 = 0.25;
 const SMALL: f64 = 1.5;
 /// Beside an end that has little clearance, no more than its own is expected. That grows so fast.
 const GRAZE_RAMP: f64 = 0.8;
+/// A jog turns at least this many radians each way, over so many chords.
+const JOG: f64 = 0.2;
+const JOG_SAMPLES: usize = 5;
 /// How much more, from 0 to 1, the ground under the curve may cost than under the path beside it.
 const COST_SLACK: f64 = 0.15;
 /// Where the path enters a zone too, the curve may do so up to this many tenths of the unit earlier.
@@ -138,4 +141,27 @@ fn shortcuts(
         let mut steps = (0..=EARLY_ENTRY).flat_map(|step| [step, -step]);
         steps.all(|step| cost > world.cost_at(beside(step))).then_some(distance)
     })
+}
+
+/// Where `curve` turns one way and back within `length`.
+pub(crate) fn jogs(curve: &Curve, length: f64) -> Vec<f64> {
+    let (mut places, mut turns, mut count) = (Vec::new(), [0.0f64; JOG_SAMPLES], 0);
+    let (mut from, mut before) = (curve.poses[0].position, Vector::zeros());
+    let least = (length / (JOG_SAMPLES + 1) as f64).powi(2);
+    for (index, pose) in curve.poses.iter().enumerate() {
+        let chord = pose.position - from;
+        if chord.norm_squared() < least {
+            continue;
+        }
+        // The tangent of a small turn stands for it.
+        let turn = before.perp(&chord) / before.dot(&chord).max(least);
+        (turns[count % JOG_SAMPLES], count, from, before) = (turn, count + 1, pose.position, chord);
+        if turn != 0.0
+            && turns.iter().map(|turn| turn.abs()).sum::<f64>() - turns.iter().sum::<f64>().abs()
+                > 2.0 * JOG
+        {
+            places.push(curve.distance_of(index) - 0.5 * length);
+        }
+    }
+    places
 }

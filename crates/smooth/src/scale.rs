@@ -43,6 +43,8 @@ const SHORTEST_PROBE: f64 = 0.7;
 const REFINEMENT: f64 = 0.55;
 /// From there the unit grows again at this rate.
 const REFINEMENT_RAMP: f64 = 0.6;
+/// Where a curve jogs, the length that its curvature counts in grows by this factor.
+const STIFFENING: f64 = 1.3;
 
 /// What lies round a disc at one point.
 #[derive(Clone, Copy)]
@@ -110,6 +112,8 @@ pub(crate) struct Scale {
     ends: [f64; 2],
     pub end_ramp: f64,
     refinements: Vec<Refinement>,
+    /// Places where a curve has jogged.
+    stiffenings: Vec<f64>,
 }
 
 impl Scale {
@@ -140,6 +144,7 @@ impl Scale {
             ends: [least; 2],
             end_ramp,
             refinements: Vec::new(),
+            stiffenings: Vec::new(),
         }
     }
 
@@ -220,7 +225,10 @@ impl Scale {
     pub(crate) fn bending_unit(&self, distance: f64) -> f64 {
         let open = self.open_unit();
         let narrow = || self.unit_for(self.in_passage(distance)).max(self.calm_unit);
-        self.refined(distance, if open > self.calm_unit { narrow() } else { open })
+        let unit = self.refined(distance, if open > self.calm_unit { narrow() } else { open });
+        let near =
+            self.stiffenings.iter().filter(|&place| (place - distance).abs() < self.jog_length());
+        near.fold(unit, |unit, _| unit * STIFFENING)
     }
 
     #[inline]
@@ -228,6 +236,18 @@ impl Scale {
         let ramp =
             |near: &Refinement| near.unit + REFINEMENT_RAMP * (distance - near.distance).abs();
         self.refinements.iter().map(ramp).fold(unit, f64::min)
+    }
+
+    /// The length within which to turn one way and back is a jog.
+    #[inline]
+    pub(crate) fn jog_length(&self) -> f64 {
+        self.calm_unit.min(MOST_CALMING * self.open_unit())
+    }
+
+    /// Makes curves stiffer round each of `distances`.
+    pub(crate) fn stiffen(&mut self, mut distances: Vec<f64>) {
+        distances.dedup_by(|next, kept| *next - *kept < self.jog_length());
+        self.stiffenings.append(&mut distances);
     }
 
     /// Works at a finer scale round each of `distances`, and leaves the ends less gently.

@@ -1,12 +1,13 @@
 //! One smooth curve in place of moves in one gear: lay a spline, optimise it, look for defects, and
 //! refine it there.
 
+use clearway_collision::Validator;
 use clearway_map::{GridPoint, GridPose, Vector};
 use clearway_motion::{Interpolation, geometry::angle_between, rotation};
 
 use crate::Smoother;
 use crate::curve::Curve;
-use crate::defects::Defects;
+use crate::defects::{Defects, jogs};
 use crate::reference::ReferencePath;
 use crate::scale::Scale;
 use crate::spline::Spline;
@@ -31,6 +32,8 @@ const LONGEST_BEND: f64 = 0.12;
 /// How often a disc's curve is refined, and a polygon's.
 const DISC_REFINEMENTS: u32 = 6;
 const POLYGON_REFINEMENTS: u32 = 2;
+/// How often a disc's curve is stiffened where it jogs.
+const STIFFENINGS: u32 = 3;
 /// Defects closer than this share of the unit are one.
 const SAME_DEFECT: f64 = 0.5;
 
@@ -94,7 +97,35 @@ impl Stretch<'_> {
             places.dedup_by(|next, kept| *next - *kept < SAME_DEFECT * scale.unit(*kept));
             scale.refine(&places);
         }
-        best
+        let may_stiffen = disc.is_some() && !self.keeps_shape && fewest == [0, 0];
+        best.map(
+            |curve| if may_stiffen { self.without_jogs(curve, validator, scale) } else { curve },
+        )
+    }
+
+    /// `curve`, or a stiffer one that jogs less and has no other defect.
+    fn without_jogs(&self, mut curve: Curve, validator: Validator<'_>, mut scale: Scale) -> Curve {
+        for _ in 0..STIFFENINGS {
+            let places = jogs(&curve, scale.jog_length());
+            if places.is_empty() || (self.smoother.stop)() {
+                break;
+            }
+            scale.stiffen(places);
+            let is_sound = |curve: &Curve| {
+                let Defects { faults, grazes, shortcuts, .. } = Defects::of(
+                    self.smoother,
+                    validator,
+                    self.poses,
+                    self.reference,
+                    &scale,
+                    curve,
+                );
+                faults.len() + grazes.len() + shortcuts.len() == 0
+            };
+            let Some(stiffer) = self.optimised(&scale).ok().filter(is_sound) else { break };
+            curve = stiffer;
+        }
+        curve
     }
 
     fn ends(&self) -> [GridPose; 2] {

@@ -15,8 +15,6 @@ use crate::status::{Result, bad_argument};
 
 /// So many routes are kept, since a request through several poses asks for each leg in turn.
 const MOST_ROUTES: usize = 64;
-/// Each patch is an update of its own, so a costmap that differs in more places is taken whole.
-const MOST_PATCHES: usize = 8;
 /// The costmap's parameters that the live cells and corners have overtaken.
 const OVERTAKEN: [&str; 6] = [
     "footprint",
@@ -79,7 +77,7 @@ impl Live {
         let known = self.prepared.as_ref().map(|(planner, _)| planner.map());
         let changed =
             known.filter(|map| map.frame() == frame).map(|map| map.differences(costs, [0, 0]));
-        self.costs = Some(match changed.filter(|windows| windows.len() <= MOST_PATCHES) {
+        self.costs = Some(match changed {
             Some(windows) => {
                 let patches = windows.into_iter().map(|Window { cols, rows }| {
                     (
@@ -103,9 +101,10 @@ impl Live {
         let map = match (&mut self.costs, &mut self.prepared) {
             (Some(Costs::Whole(map)), _) => &*map,
             (Some(Costs::Patches(patches)), Some((planner, _))) => {
-                for (corner, patch) in patches.drain(..) {
-                    planner.set_patch(corner, patch.view())?;
-                }
+                let views: Vec<_> =
+                    patches.iter().map(|(corner, patch)| (*corner, patch.view())).collect();
+                planner.set_patches(&views)?;
+                patches.clear();
                 planner.map()
             }
             _ => return Err(bad_argument("there is no costmap yet; give one")),
