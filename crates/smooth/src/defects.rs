@@ -97,7 +97,8 @@ impl Defects {
     /// Finds every place where a disc collides, or is close to an obstacle that it could keep from.
     fn walk(&mut self, disc: Disc<'_>, scale: &Scale, curve: &Curve, spacing: f64) {
         let (mut index, per_spacing, radius) = (0, spacing.recip(), disc.radius().0);
-        let error = if radius < SMALL { 0.0 } else { LEAST_GRAZE };
+        // A curve that has been stiffened gets no benefit of the doubt, since there is a sound one already.
+        let error = if radius < SMALL || !scale.stiffenings.is_empty() { 0.0 } else { LEAST_GRAZE };
         while let Some([from, to, ..]) = curve.poses.get(index..) {
             let (mut at, mut clearance) = (from.position, disc.estimate(from.position).0);
             let sure = clearance - ESTIMATE_ERROR - spacing;

@@ -44,7 +44,7 @@ const REFINEMENT: f64 = 0.55;
 /// From there the unit grows again at this rate.
 const REFINEMENT_RAMP: f64 = 0.6;
 /// Where a curve jogs, the length that its curvature counts in grows by this factor.
-const STIFFENING: f64 = 1.3;
+const STIFFENING: f64 = 1.45;
 
 /// What lies round a disc at one point.
 #[derive(Clone, Copy)]
@@ -113,7 +113,7 @@ pub(crate) struct Scale {
     pub end_ramp: f64,
     refinements: Vec<Refinement>,
     /// Places where a curve has jogged.
-    stiffenings: Vec<f64>,
+    pub stiffenings: Vec<f64>,
 }
 
 impl Scale {
