@@ -267,7 +267,11 @@ nav_msgs::msg::OccupancyGrid::ConstSharedPtr Stack::map() {
 }
 
 void Stack::move_box(Pose centre, double side) {
-  if (!under_box_.data.empty()) publish("map_updates", under_box_);
+  if (!under_box_.data.empty()) {
+    publish("map_updates", under_box_);
+    // The static layer queues one update, so a second would push this one out.
+    settle();
+  }
   const auto served = map();
   const auto& info = served->info;
   const int cells = std::lround(side / info.resolution);
